@@ -1,0 +1,1 @@
+"""An offline assistant for bank branch employees."""

@@ -1,0 +1,1 @@
+"""Chooses the sources of an answer and words the reply."""

@@ -1,0 +1,1 @@
+"""One module per command; each exposes `command` and imports its work lazily."""

@@ -1,0 +1,1 @@
+"""Scores and calibrates the assistant on labelled cases."""

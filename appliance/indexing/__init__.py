@@ -1,0 +1,1 @@
+"""Turns the corpus folder into a snapshot."""

@@ -1,0 +1,1 @@
+"""The immutable snapshot of a site's documents, and its search."""

@@ -1,0 +1,1 @@
+"""Downloads and converts models, and lays out new sites."""

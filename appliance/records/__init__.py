@@ -1,0 +1,1 @@
+"""Conversations, cases and audit in SQL: what cannot be rebuilt."""

@@ -1,0 +1,1 @@
+"""Validated configuration of a site."""

@@ -1,0 +1,1 @@
+"""Mexican Spanish as tellers and policies write it."""

@@ -1,0 +1,44 @@
+"""Folding text so that the ways people type a word compare equal."""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+_MARKS = re.compile("[\u0300-\u036f]")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\ud800-\udfff\ufeff]")
+_WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+")
+_STEMMER = Stemmer.Stemmer("spanish", 0)
+_STEMMER_LOCK = threading.Lock()
+# Snowball knows these endings only with their accents, which folding removed.
+_ACCENTED_ENDINGS = (("acion", "ación"), ("ucion", "ución"), ("ara", "ará"), ("era", "erá"))
+
+
+def tidy(text: str) -> str:
+    """Composed accents, single spaces and no invisible characters."""
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
+def fold(text: str) -> str:
+    """Lower case, no accents, white space folded."""
+    return " ".join(_MARKS.sub("", unicodedata.normalize("NFKD", text)).lower().split())
+
+
+def words(text: str) -> list[str]:
+    """The folded words of a text. An amount such as 1,500.00 is one word."""
+    return _WORD.findall(fold(text))
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    """The stem of a folded word."""
+    if word[0].isdigit():
+        return word.replace(",", "").removesuffix(".00").replace(".", "p")
+    for plain, accented in _ACCENTED_ENDINGS:
+        if word.endswith(plain):
+            word = word.removesuffix(plain) + accented
+            break
+    with _STEMMER_LOCK:
+        return fold(_STEMMER.stemWord(word))
