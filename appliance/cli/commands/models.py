@@ -1,0 +1,37 @@
+"""`appliance models`."""
+
+import click
+
+from appliance.cli.main import current_site
+
+
+@click.group()
+def command() -> None:
+    """Download, prepare and check the models."""
+
+
+@command.command("fetch")
+@click.option(
+    "--profile", help="standard, large or compact. Default: the one installed, else standard."
+)
+def fetch_models(profile: str | None) -> None:
+    """Download and prepare whatever is missing. Run it again to resume."""
+    from appliance.provisioning.fetch import fetch
+
+    site = current_site()
+    installed = fetch(site, profile, lambda line: click.echo(line, err=True))
+    click.echo(f"The '{installed.profile}' profile is installed in {site.models}.")
+
+
+@command.command()
+def verify() -> None:
+    """Check the models' checksums, and their reference outputs on this CPU."""
+    from contextlib import closing
+
+    from appliance.inference.installed import Models
+
+    with closing(Models(current_site())) as models:
+        models.verify()
+        models.check_reference_outputs()
+    for part in models.parts.values():
+        click.echo(f"{part.source}: intact (licence: {part.licence}, weights {part.checksum})")
