@@ -1,0 +1,1 @@
+"""Reading files: each format yields blocks, and one shared stage makes a document of them."""

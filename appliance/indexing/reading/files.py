@@ -1,0 +1,83 @@
+"""Reading any supported file into a document."""
+
+import importlib
+from pathlib import Path
+
+from appliance.errors import ApplianceError
+from appliance.indexing.reading.blocks import Block, Content, Paragraph, paragraphs_in
+from appliance.indexing.reading.edition import header_texts, labelled_fact, read_edition
+from appliance.indexing.reading.faults import explained
+from appliance.indexing.reading.fields import as_field
+from appliance.indexing.reading.sidecar import sidecar_path, with_sidecar
+from appliance.indexing.reading.structure import build_sentences, unpack
+from appliance.indexing.reading.titles import find_title
+from appliance.knowledge.documents import Document
+from appliance.spanish.text import tidy
+
+__all__ = [
+    "READER_VERSION",
+    "SUFFIXES",
+    "is_ignored",
+    "read_document",
+    "sidecar_path",
+    "with_sidecar",
+]
+
+READER_VERSION = 1
+"""Raise it when the same file would be read differently, so that cached parses are dropped."""
+
+_READERS = {
+    ".csv": "delimited",
+    ".htm": "html",
+    ".html": "html",
+    ".markdown": "markdown",
+    ".md": "markdown",
+    ".pdf": "pdf",
+    ".txt": "plain_text",
+    ".xlsx": "workbook",
+}
+SUFFIXES = frozenset(_READERS)
+"""In lower case; a file's own may be in any."""
+
+
+def is_ignored(path: Path) -> bool:
+    """Whether the file's name shows it to be a lock, hidden, temporary or sidecar file."""
+    name = path.name.lower()
+    return (
+        name.startswith((".", "~$"))
+        or name.endswith((".toml", ".tmp", "~"))
+        or name in ("thumbs.db", "ehthumbs.db", "desktop.ini")
+    )
+
+
+def read_document(path: Path) -> Document:
+    """The file's own content; `with_sidecar` adds what lies beside it.
+
+    Raises ApplianceError with the cause. The caller names the file.
+    """
+    reader = _READERS.get(path.suffix.lower())
+    if reader is None:
+        raise ApplianceError(
+            f"Its format ({path.suffix or 'no extension'}) is unsupported. "
+            "Save it as PDF, DOCX, XLSX, CSV, PPTX, HTML, Markdown or text."
+        )
+    with explained(path):
+        content: Content = importlib.import_module(f"{__package__}.{reader}").read(path)
+    blocks, margins = unpack(content.blocks), unpack(content.margins)
+    title = find_title(blocks, margins) or tidy(path.stem.replace("_", " "))
+    around = list(dict.fromkeys(paragraph.text for paragraph in paragraphs_in(margins)))
+    sentences = build_sentences([*_margin_fields(around, blocks), *blocks], title)
+    if not sentences:
+        raise ApplianceError("It is empty: no text was found in it. Replace it or remove it.")
+    edition, warnings = read_edition([*header_texts(sentences), *around])
+    return Document(title, tuple(sentences), edition, content.pages, (*content.warnings, *warnings))
+
+
+def _margin_fields(margins: list[str], blocks: list[Block]) -> list[Paragraph]:
+    """The version fields that only a running header prints, so that they can be quoted once."""
+    printed = {paragraph.text for paragraph in paragraphs_in(blocks[:40])}
+    return [
+        Paragraph(text)
+        for text in margins
+        if as_field(text) and labelled_fact(text) and text not in printed
+    ]

@@ -1,0 +1,120 @@
+"""The lists that are open at a point of a document, and where the next item belongs."""
+
+import re
+from dataclasses import dataclass, field
+
+from appliance.indexing.reading.markers import Marker
+from appliance.spanish.text import fold
+
+# Indents nearer than this, in points, are the same: numbers are often aligned on their right.
+SAME_INDENT = 7
+_ANNOUNCES = re.compile(r"\b(?:siguientes?|continuacion|como sigue)\b")
+_SAYS_STEPS = re.compile(r"\b(?:pasos|paso a paso|secuencia|este orden|siguiente orden)\b")
+_SAYS_PROCEDURE = re.compile(r"\b(?:procedimiento|flujo|instrucciones|etapas|^como|que hacer)\b")
+_SAYS_THINGS = re.compile(r"\b(?:requisitos|documentos|prohibi\w+|obligaciones|casos|supuestos)\b")
+_INSTRUCTION = re.compile(
+    r"(?!cualquier|primer|tercer|titular|lugar)\w{2,}[aei]r(?:se|l[aeo]s?)?\b|se \w+[aen]\b"
+    r"|(?:verifi|identifi|expli|indi|notifi|mar)que\b|(?:solicit|captur|registr|confirm|revis|ingres"
+    r"|seleccion|entreg|inform|valid|recib|salud|pid|abr|llam|llen|consult|escuch)u?[ae]\b"
+)
+
+
+@dataclass(slots=True)
+class OpenList:
+    style: str
+    value: int
+    indent: float
+    group: int
+    lead_in: int | None
+    step: bool
+    outer_indent: float
+    """That of the text above it."""
+    label: str = ""
+    item: int = 0
+    """The position of its latest item."""
+    pinned: bool = False
+    """Its items are headings, so everything up to the next heading is part of one."""
+
+    def is_continued_by(self, marker: Marker, indent: float) -> int | None:
+        """The marker's value, if it is this list's next item."""
+        for style, value in marker.readings:
+            if style != self.style:
+                continue
+            if not marker.label:
+                return 0 if abs(indent - self.indent) < SAME_INDENT else None
+            # "V Bis" repeats a value, and repealed items leave gaps.
+            gap = value - self.value
+            if gap == 1 or (gap == 0 and marker.label != self.label and not marker.label.isalnum()):
+                return value
+            if gap > 1 and (style, value) == marker.readings[0] and value > 1:
+                return value
+        return None
+
+
+@dataclass(slots=True)
+class ListStack:
+    lists: list[OpenList] = field(default_factory=list)
+
+    def resume(self, marker: Marker, indent: float) -> OpenList | None:
+        """The open list that this item continues, with those inside it closed."""
+        for depth in reversed(range(len(self.lists))):
+            current = self.lists[depth]
+            value = current.is_continued_by(marker, indent)
+            if value is not None and not current.pinned:
+                del self.lists[depth + 1 :]
+                current.value = value
+                return current
+        return None
+
+    def make_room(self, marker: Marker, indent: float) -> None:
+        """Close the lists that a new one starting here cannot be a part of."""
+        while self.lists and not (top := self.lists[-1]).pinned:
+            deeper = indent - top.indent
+            sibling = top.style == marker.style or (not top.label and bool(marker.label))
+            if deeper >= SAME_INDENT or (deeper > -SAME_INDENT and not sibling):
+                return
+            self.lists.pop()
+
+    def hold(self, indent: float, ahead: list[Marker]) -> OpenList | None:
+        """The list whose latest item a plain paragraph is a part of; those inside it are closed."""
+        while self.lists:
+            top = self.lists[-1]
+            set_in = top.indent - top.outer_indent >= SAME_INDENT
+            inside = indent - top.indent >= (-SAME_INDENT / 2 if set_in else SAME_INDENT)
+            resumed = any(top.is_continued_by(marker, indent) for marker in ahead)
+            if top.pinned or inside or resumed:
+                return top
+            self.lists.pop()
+        return None
+
+    def clause(self) -> str:
+        """As a law is cited: "fracción II, inciso a)"."""
+        names = {
+            "upper-roman": "fracción {}",
+            "upper-letter": "apartado {}",
+            "lower-letter": "inciso {})",
+            "lower-roman": "subinciso {})",
+        }
+        return ", ".join(
+            names.get(each.style, "numeral {}").format(each.label)
+            for each in self.lists
+            if each.label and each.style != "step" and not each.pinned
+        )
+
+
+def introduces(text: str) -> bool:
+    """Whether a sentence announces the list or the table below it."""
+    return not text.endswith(".") or bool(_ANNOUNCES.search(fold(text)))
+
+
+def is_procedure(style: str, first_item: str, lead_in: str, heading: str) -> bool:
+    """Whether a list is a sequence of steps, by its numbering and what is said above it."""
+    lead_in, heading = fold(lead_in), fold(heading).lstrip("¿0123456789. ")
+    if style == "step" or _SAYS_STEPS.search(lead_in or heading):
+        return True
+    if style.startswith("bullet") or _SAYS_THINGS.search(lead_in or heading):
+        return False
+    if style.startswith(("number", "decimal")):
+        named = _SAYS_STEPS.search(heading) or _SAYS_PROCEDURE.search(f"{heading} {lead_in}")
+        return bool(named or (style.startswith("number") and _INSTRUCTION.match(fold(first_item))))
+    return bool(_SAYS_PROCEDURE.search(lead_in) and _ANNOUNCES.search(lead_in))

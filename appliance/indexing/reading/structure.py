@@ -1,0 +1,247 @@
+"""From blocks to sentences that know their headings, their list and their lead-in."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import count
+
+from appliance.indexing.reading.blocks import Block, Paragraph, Table
+from appliance.indexing.reading.fields import is_header_field, split_fields
+from appliance.indexing.reading.furniture import without_furniture
+from appliance.indexing.reading.headings import Heading, find_headings
+from appliance.indexing.reading.lists import ListStack, OpenList, introduces, is_procedure
+from appliance.indexing.reading.markers import Marker, find_marker
+from appliance.indexing.reading.tables import Band, Record, as_blocks, read_rows
+from appliance.knowledge.documents import Sentence
+from appliance.spanish.sentences import split_sentences
+from appliance.spanish.text import fold
+
+_LOOK_AHEAD = 12
+
+
+def unpack(blocks: Sequence[Block]) -> list[Block]:
+    """Without furniture, with layout tables opened and with one header field a paragraph."""
+
+    def opened(blocks: Sequence[Block]) -> Iterator[Block]:
+        for block in blocks:
+            if isinstance(block, Paragraph):
+                yield from (replace(block, text=text) for text in split_fields(block.text))
+            elif (contents := as_blocks(block)) is not None:
+                yield from opened(contents)
+            else:
+                yield block
+
+    return without_furniture(list(opened(blocks)))
+
+
+def build_sentences(blocks: Sequence[Block], title: str) -> list[Sentence]:
+    name = fold(title)
+    body = [
+        block
+        for block in blocks
+        if isinstance(block, Table)
+        or len(block.text) > len(title) + 2
+        or fold(block.text).rstrip(".") != name
+    ]
+    sentences: list[Sentence] = []
+    _Section(sentences, count(), (), title).read(list(find_headings(body)))
+    return sentences
+
+
+class _Section:
+    """Appends the sentences of a run of blocks: a document's body, or a table cell's."""
+
+    def __init__(
+        self, sentences: list[Sentence], numbers: Iterator[int], above: tuple[str, ...], title: str
+    ) -> None:
+        self._sentences = sentences
+        self._numbers = numbers
+        self._above = above
+        self._title = title
+        self._path: list[Heading] = []
+        self._start = len(sentences)
+        """The position at which the latest heading's text starts."""
+        self._stack = ListStack()
+        self._steps: dict[int, OpenList] = {}
+        """Sequences whose steps are headings, by their depth in the path."""
+        self._indent = 0.0
+        self._table_headers: dict[int, list[str]] = {}
+
+    def read(self, blocks: Sequence[Block | Heading]) -> None:
+        for place, block in enumerate(blocks):
+            if isinstance(block, Heading):
+                self._heading(block)
+            elif isinstance(block, Table):
+                self._table(block)
+            elif marker := find_marker(block.text):
+                self._item(block, marker)
+            else:
+                self._text(block, _next_markers(blocks[place + 1 : place + _LOOK_AHEAD]))
+        if self._path:
+            self._close_heading()
+
+    @property
+    def _headings(self) -> tuple[str, ...]:
+        return (*self._above, *(heading.text for heading in self._path))
+
+    def _heading(self, heading: Heading) -> None:
+        while self._path and not self._path[-1].contains(heading):
+            self._close_heading()
+        depth, parent = len(self._path), "".join(self._headings[-1:])
+        self._steps = {at: steps for at, steps in self._steps.items() if at <= depth}
+        marker = find_marker(heading.text)
+        steps = self._steps.pop(depth, None)
+        if not marker or not is_procedure(marker.style, "", "", parent):
+            steps = None
+        elif steps is None or steps.is_continued_by(marker, 0) is None:
+            lead_in = (
+                self._lead_in()
+                if self._sentences and self._sentences[-1].headings == self._headings
+                else None
+            )
+            steps = OpenList(
+                marker.style, 0, 0, len(self._sentences), lead_in, True, 0, pinned=True
+            )
+        self._path.append(heading)
+        self._start = len(self._sentences)
+        if steps and marker:
+            steps.value, steps.item = marker.readings[0][1], self._start
+            self._steps[depth] = steps
+        self._stack = ListStack(list(self._steps.values()))
+        if steps:
+            self._add(heading.source, [heading.text], steps)
+
+    def _close_heading(self) -> None:
+        heading = self._path.pop()
+        # A line that looked like a heading and has nothing under it was a statement.
+        if self._start == len(self._sentences) and heading.source.level is None:
+            self._add(heading.source, [heading.source.text], None)
+
+    def _text(self, paragraph: Paragraph, ahead: list[Marker]) -> None:
+        owner = self._stack.hold(paragraph.indent, ahead)
+        if owner is None:
+            self._indent = paragraph.indent
+        self._add(paragraph, split_sentences(paragraph.text), owner)
+
+    def _item(self, paragraph: Paragraph, marker: Marker) -> None:
+        text = paragraph.text[marker.length :]
+        if not marker.label and not self._headings and is_header_field(text):
+            self._add(paragraph, [text], None)
+            return
+        current = self._stack.resume(marker, paragraph.indent) or self._open(paragraph, marker)
+        current.label, current.item = marker.label, len(self._sentences)
+        first, *rest = split_sentences(text) or [""]
+        number = paragraph.text[: marker.length] if marker.label else ""
+        self._add(paragraph, [number + first, *rest], current)
+
+    def _open(self, paragraph: Paragraph, marker: Marker) -> OpenList:
+        self._stack.make_room(marker, paragraph.indent)
+        parent = self._stack.lists[-1] if self._stack.lists else None
+        lead_in = self._lead_in()
+        step = is_procedure(
+            marker.style,
+            paragraph.text[marker.length :],
+            "" if lead_in is None else self._sentences[lead_in].text,
+            "" if parent else (self._headings or (self._title,))[-1],
+        )
+        style, value = marker.readings[0]
+        outer = parent.indent if parent and not parent.pinned else self._indent
+        opened = OpenList(
+            style, value, paragraph.indent, len(self._sentences), lead_in, step, outer
+        )
+        self._stack.lists.append(opened)
+        return opened
+
+    def _lead_in(self) -> int | None:
+        """The sentence that introduces a list or a table that starts here."""
+        parent = self._stack.lists[-1] if self._stack.lists else None
+        last = len(self._sentences) - 1
+        if last < self._start:
+            return None
+        sentence = self._sentences[last]
+        if sentence.group == (parent.group if parent else None) and not is_header_field(
+            sentence.text
+        ):
+            for place in (last, last - 1):
+                near = self._sentences[max(place, self._start)]
+                if near.block == sentence.block and introduces(near.text):
+                    return max(place, self._start)
+        return parent.item if parent else None
+
+    def _table(self, table: Table) -> None:
+        lead_in = self._lead_in()
+        group: int | None = None
+        caption: tuple[str, ...] = ()
+        band: tuple[str, ...] = ()
+        unused: Paragraph | None = None
+        for part in read_rows(table, self._table_headers):
+            if isinstance(part, Band):
+                if unused:
+                    self._add(unused, [unused.text], None)
+                unused = part.source
+                # A table that opens with section I goes on to section II.
+                if part.caption and not find_marker(unused.text):
+                    caption = (unused.text,)
+                else:
+                    band, group = (unused.text,), None
+                continue
+            headings, unused = (*self._headings, *caption, *band), None
+            if not isinstance(part, Record):
+                self._read_cell([part], headings)
+                continue
+            if part.source.text:
+                group = len(self._sentences) if group is None else group
+                row = Sentence(
+                    part.source.text,
+                    headings,
+                    next(self._numbers),
+                    "row",
+                    group,
+                    lead_in,
+                    part.step,
+                    self._clause(),
+                    part.source.page,
+                    part.source.ocr,
+                )
+                self._sentences.append(row)
+            if part.body:
+                self._read_cell(part.body, (*headings, *filter(None, [part.heading])))
+        if unused:
+            self._add(unused, [unused.text], None)
+
+    def _read_cell(self, blocks: Sequence[Block], headings: tuple[str, ...]) -> None:
+        _Section(self._sentences, self._numbers, headings, self._title).read(unpack(blocks))
+
+    def _clause(self) -> str:
+        cited = any(heading.scheme == "legal" for heading in self._path)
+        return self._stack.clause() if cited else ""
+
+    def _add(self, source: Paragraph, texts: Sequence[str], owner: OpenList | None) -> None:
+        block, headings = next(self._numbers), self._headings
+        offset = 0
+        for text in texts:
+            turned = sum(turn <= offset + 2 for turn in source.turns)
+            page = source.page and source.page + turned
+            sentence = Sentence(text, headings, block, page=page, ocr=source.ocr)
+            if owner:
+                sentence = replace(
+                    sentence,
+                    kind="item",
+                    group=owner.group,
+                    lead_in=owner.lead_in,
+                    step=owner.step,
+                    clause=self._clause(),
+                )
+            self._sentences.append(sentence)
+            offset += len(text) + 1
+
+
+def _next_markers(blocks: Sequence[Block | Heading]) -> list[Marker]:
+    """The next number of each style, before any heading."""
+    markers: dict[str, Marker] = {}
+    for block in blocks:
+        if isinstance(block, Heading):
+            break
+        marker = find_marker(block.text) if isinstance(block, Paragraph) else None
+        if marker and marker.label:
+            markers.setdefault(marker.style, marker)
+    return list(markers.values())

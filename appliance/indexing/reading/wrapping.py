@@ -1,0 +1,95 @@
+"""Joining printed lines back into paragraphs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from appliance.indexing.reading.blocks import Paragraph
+from appliance.indexing.reading.fields import as_field, is_header_field
+from appliance.indexing.reading.furniture import has_leader, is_reform_note
+from appliance.indexing.reading.markers import (
+    ARTICLE,
+    find_marker,
+    is_closed,
+    is_division,
+    is_title_like,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    content: Paragraph
+    wrapped: bool
+    """Its first word would not have fitted on the line before."""
+    apart: bool = False
+    """Blank space or an indent sets it off from the line before."""
+
+
+def join_lines(lines: Iterable[Line]) -> list[Paragraph]:
+    runs: list[list[Paragraph]] = []
+    for line in lines:
+        if runs and _continues(runs[-1], line):
+            runs[-1].append(line.content)
+        else:
+            runs.append([line.content])
+    return [_joined(run) for run in runs]
+
+
+def _continues(run: list[Paragraph], line: Line) -> bool:
+    first, last, this = run[0], run[-1], line.content
+    text, closed = this.text, is_closed(last.text)
+    lower = text[0].islower()
+    if abs(this.size - last.size) > 0.08 * last.size or this.level != last.level:
+        return lower and not closed and line.wrapped and not line.apart
+    if is_reform_note(text) or is_reform_note(last.text) or has_leader(last.text):
+        return False
+    if marker := find_marker(text):
+        # "…conforme al artículo" may wrap just before "23. El plazo…".
+        opens = closed or not marker.label or marker.follows(find_marker(first.text))
+        return line.wrapped and not (opens or line.apart or _is_heading(run))
+    if line.apart:
+        return lower and not closed and line.wrapped and not last.bold
+    if ARTICLE.match(text) or is_division(text):
+        return line.wrapped and not (closed or this.bold or _is_heading(run))
+    if lower:
+        return line.wrapped or not closed
+    if is_header_field(text) or (as_field(text) and as_field(first.text)):
+        return False
+    if last.bold and not this.bold and all(part.bold for part in run):
+        return False
+    if this.bold and not last.bold and closed:
+        return False
+    if this.page != last.page and closed:
+        return False
+    if len(run) == 1 and _is_heading(run) and not (this.bold or text.isupper()):
+        return False
+    return line.wrapped
+
+
+def _is_heading(run: list[Paragraph]) -> bool:
+    text = run[0].text
+    return (
+        all(part.bold or part.text.isupper() for part in run)
+        or is_division(text)
+        or (len(run) == 1 and is_title_like(text, most_words=5))
+    )
+
+
+def _joined(run: list[Paragraph]) -> Paragraph:
+    text, page = run[0].text, run[0].page
+    turns: list[int] = []
+    for line in run[1:]:
+        if text.endswith("-") and text[-2:-1].isalnum():
+            split_word = text[-2].islower() and line.text[0].islower()
+            text = text[:-1] if split_word else text
+        else:
+            text += " "
+        if page and line.page:
+            turns += [len(text)] * (line.page - page)
+        text, page = text + line.text, line.page
+    return replace(
+        run[0],
+        text=text,
+        bold=all(line.bold for line in run),
+        turns=tuple(turns),
+        ocr=any(line.ocr for line in run),
+    )
