@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
+from appliance.inference.limits import ends, windows
 from appliance.inference.tokenizer import load_tokenizer
 
 Floats = NDArray[np.float32]
@@ -74,22 +75,6 @@ class _Network:
         given = {"vectors": self._table[ids] * self._scales[ids], "types": types}
         outputs = self._session.run(None, {name: given[name] for name in self._inputs})
         return [output[0] for output in outputs]
-
-
-def windows(tokens: list[int], size: int, overlap: int = 0) -> list[list[int]]:
-    """The fewest windows of at most `size` that cover `tokens`, of near equal length."""
-    if len(tokens) <= size:
-        return [tokens]
-    span = len(tokens) - overlap
-    count = -(-span // (size - overlap))
-    return [tokens[span * i // count : span * (i + 1) // count + overlap] for i in range(count)]
-
-
-def ends(tokens: list[int], size: int) -> list[int]:
-    """At most `size` tokens, without the middle: a message asks at its start or at its end."""
-    if len(tokens) <= size:
-        return tokens
-    return tokens[: size // 2] + tokens[len(tokens) - (size - size // 2) :]
 
 
 def _each(pool: Executor, work: Callable[[str], T], texts: Sequence[str]) -> list[T]:

@@ -75,4 +75,4 @@ def roles_in_use(settings: ModelsSettings) -> list[Role]:
         "reranker": settings.reranker == NO_RERANKER,
         "language_model": settings.server_url is not None,
     }
-    return [role for role in ROLES[1:] if not unused.get(role)]
+    return [role for role in ROLES if not unused.get(role)]

@@ -1,14 +1,16 @@
 """The models installed for a site, each loaded when it is first used."""
 
 import hashlib
+import logging
 import threading
 from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 from typing import cast
 
-from appliance.errors import ApplianceError
+from appliance.errors import ApplianceError, UnavailableError
 from appliance.inference.encoders import Embedder, Reranker
 from appliance.inference.installation import (
+    GGUF,
     REMEDY,
     ROLES,
     Installation,
@@ -16,17 +18,22 @@ from appliance.inference.installation import (
     read_installation,
     roles_in_use,
 )
+from appliance.inference.language_model import Choice, LanguageModel
 from appliance.inference.reference import agree, reference_outputs
+from appliance.inference.supervisor import Supervisor
 from appliance.settings.models import NO_RERANKER
 from appliance.settings.site import Site
 
-Model = Embedder | Reranker
+Model = Embedder | Reranker | LanguageModel
 
 
 def load_model(role: Role, folder: Path, checksum: str, site: Site, pool: Executor) -> Model:
     if role == "embedder":
         return Embedder(folder, checksum, pool)
-    return Reranker(folder, pool)
+    if role == "reranker":
+        return Reranker(folder, pool)
+    settings = site.settings.models
+    return LanguageModel(Supervisor(folder / GGUF, settings), settings)
 
 
 class Models:
@@ -59,10 +66,19 @@ class Models:
     def reranker(self) -> Reranker | None:
         return cast(Reranker, self._model("reranker")) if "reranker" in self.parts else None
 
+    @property
+    def language_model(self) -> LanguageModel:
+        return cast(LanguageModel, self._model("language_model"))
+
     def warm_up(self) -> None:
-        """Load everything, side by side."""
+        """Load everything, side by side. Turns can go on without the language model."""
+        language_model = self.language_model  # Its process starts while the encoders load.
         with ThreadPoolExecutor(len(ROLES)) as loaders:
             list(loaders.map(self._model, self.parts))
+        try:
+            language_model.choose("", "", [Choice("ready", ("yes", "no"))])
+        except UnavailableError as error:
+            logging.getLogger(__name__).warning("%s", error)
 
     def verify(self) -> None:
         """Read every file in full against its checksum."""
@@ -80,16 +96,26 @@ class Models:
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
-        self._loaded.clear()
+        with self._locks["language_model"]:
+            if isinstance(running := self._loaded.get("language_model"), LanguageModel):
+                running.close()
 
     def _model(self, role: Role) -> Model:
         with self._locks[role]:
             if role not in self._loaded:
-                self._check_files(role, thorough=False)
-                part, site = self.parts[role], self._site
-                folder = site.models / part.folder
-                self._loaded[role] = load_model(role, folder, part.checksum, site, self._pool)
+                self._loaded[role] = self._load(role)
             return self._loaded[role]
+
+    def _load(self, role: Role) -> Model:
+        site, settings = self._site, self._site.settings.models
+        if part := self.parts.get(role):
+            self._check_files(role, thorough=False)
+            return load_model(role, site.models / part.folder, part.checksum, site, self._pool)
+        from appliance.inference.llama_server import LlamaServer
+
+        key_file = settings.server_key_file and site.root / settings.server_key_file
+        server = LlamaServer(str(settings.server_url), key_file, settings.context_tokens)
+        return LanguageModel(server, settings)
 
     def _check_files(self, role: Role, *, thorough: bool) -> None:
         if damaged := self.parts[role].damaged(self._site.models, thorough=thorough):

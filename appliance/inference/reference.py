@@ -8,6 +8,8 @@ import numpy as np
 
 from appliance.inference.encoders import Embedder, Reranker
 from appliance.inference.installation import Role
+from appliance.inference.language_model import Choice, LanguageModel
+from appliance.inference.supervisor import START_SECONDS
 
 QUERY = "¿Cuántos días tiene el banco para responder una aclaración?"
 PASSAGES = (
@@ -21,11 +23,15 @@ PASSAGES = (
 TOLERANCE: dict[Role, float] = {"embedder": 0.03, "reranker": 1.0, "language_model": 0.15}
 
 
-def reference_outputs(model: Embedder | Reranker) -> list[float]:
+def reference_outputs(model: Embedder | Reranker | LanguageModel) -> list[float]:
     if isinstance(model, Embedder):
-        outputs = model.queries([QUERY])[0]
+        outputs = list(model.queries([QUERY])[0])
+    elif isinstance(model, Reranker):
+        outputs = list(model.score(QUERY, PASSAGES))
     else:
-        outputs = model.score(QUERY, PASSAGES)
+        choice = Choice("respuesta", ("45 días", "una identificación", "Cancún", "no lo dice"))
+        chosen = model.choose(" ".join(PASSAGES), QUERY, [choice], START_SECONDS)
+        outputs = list(chosen.probabilities[choice.name].values())
     return [round(float(value), 4) for value in outputs]
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from appliance.inference.installation import sha256
+from appliance.inference.limits import utf8
 
 SENTENCEPIECE = "sentencepiece.bpe.model"
 TOKENIZERS = "tokenizer.json"
@@ -22,11 +23,6 @@ def load_tokenizer(path: Path) -> Callable[[str], list[int]]:
             tokenize = _xlm_roberta(path) if path.name == SENTENCEPIECE else _general(path)
             _loaded[checksum] = tokenize
         return tokenize
-
-
-def utf8(text: str) -> bytes:
-    """JSON can carry half of a surrogate pair, which no native library accepts."""
-    return text.encode(errors="replace")
 
 
 def _xlm_roberta(path: Path) -> Callable[[str], list[int]]:

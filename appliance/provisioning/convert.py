@@ -1,17 +1,21 @@
 """Converts one model in a process of its own, so that torch never enters one that will serve."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 from appliance.errors import ApplianceError
-from appliance.inference.installation import Role
+from appliance.inference.installation import GGUF, Role
 
 OFFLINE = {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "ORT_DISABLE_TELEMETRY": "1"}
 
 
 def convert(role: Role, name: str, source: Path, folder: Path) -> None:
+    if role == "language_model" and source.is_file():
+        shutil.copyfile(source, folder / GGUF)
+        return
     finished = subprocess.run(
         [sys.executable, "-P", "-m", __name__, role, name, source, folder],
         env=os.environ | OFFLINE,
@@ -28,9 +32,14 @@ def convert(role: Role, name: str, source: Path, folder: Path) -> None:
 
 
 def _convert(role: str, name: str, source: Path, folder: Path) -> None:
-    from appliance.provisioning.encoder_export import prepare_embedder, prepare_reranker
+    if role == "language_model":
+        from appliance.provisioning.gguf_export import export_gguf
 
-    (prepare_embedder if role == "embedder" else prepare_reranker)(name, source, folder)
+        export_gguf(name, source, folder / GGUF)
+    else:
+        from appliance.provisioning.encoder_export import prepare_embedder, prepare_reranker
+
+        (prepare_embedder if role == "embedder" else prepare_reranker)(name, source, folder)
 
 
 def _main(role: str, name: str, source: str, folder: str) -> int:

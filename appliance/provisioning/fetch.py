@@ -5,7 +5,7 @@ import os
 import shutil
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -22,6 +22,7 @@ from appliance.inference.installation import (
     roles_in_use,
 )
 from appliance.inference.installed import load_model
+from appliance.inference.language_model import LanguageModel
 from appliance.inference.reference import reference_outputs
 from appliance.provisioning.convert import convert
 from appliance.provisioning.manifest import Listing, Manifest, read_manifest
@@ -151,8 +152,11 @@ def _prepare(
     draft.mkdir()
     try:
         convert(role, name, source, draft)
-        with ThreadPoolExecutor(1) as pool:
-            reference = reference_outputs(load_model(role, draft, checksum, site, pool))
+        with ThreadPoolExecutor(1) as pool, ExitStack() as running:
+            model = load_model(role, draft, checksum, site, pool)
+            if isinstance(model, LanguageModel):
+                running.callback(model.close)
+            reference = reference_outputs(model)
         for path in draft.iterdir():
             _flush(path)
         part = Part(
