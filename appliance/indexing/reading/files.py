@@ -28,11 +28,13 @@ READER_VERSION = 1
 
 _READERS = {
     ".csv": "delimited",
+    ".docx": "word",
     ".htm": "html",
     ".html": "html",
     ".markdown": "markdown",
     ".md": "markdown",
     ".pdf": "pdf",
+    ".pptx": "slides",
     ".txt": "plain_text",
     ".xlsx": "workbook",
 }

@@ -1,7 +1,7 @@
 """What is printed in a document and is not its text: page headers, contents and reform notes."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from itertools import takewhile
 from typing import TypeVar
@@ -23,9 +23,9 @@ _REFORM_NOTE = re.compile(
     r"[^.:;]{0,70}?\b(?:reformad|adicionad|derogad|recorrid|reubicad|modificad|actualizad|suprimid)"
     r"[oa]s?\b[^.:;]{0,50}?|(?:Reforma|Reformad[oa]|Adicionad[oa]|Derogad[oa]"
     r"|Fe de erratas[^.]{0,40}) "
-    r")DOF:? \d\d?[-/]\d\d?[-/]\d{4}.{0,250}"
+    r")DOF:? \d\d?[-/]\d\d?[-/]\d{4}.{0,500}"
     r"|(?:\d+\) |\()(?:Reformad|Adicionad|Derogad|Modificad)[oa]s? (?:por|mediante) .{0,60}"
-    r"(?:Diario Oficial|DOF).{0,80}"
+    r"(?:Diario Oficial|DOF).{0,60}\d{4}\)?\.?"
 )
 _CONTENTS = re.compile(r"(?:indice|(?:tabla de )?contenidos?|sumario)(?: general| tematico)?:?")
 _LEADER = re.compile(r"(?:[.…·_] ?){4,} ?\d{1,3}$")
@@ -62,19 +62,24 @@ def strip_running(
             for number in re.finditer(r"\d{1,4}", text[:400])
         }
 
-    seen: Counter[Hashable] = Counter()
+    seen: defaultdict[Hashable, set[int]] = defaultdict(set)
     for number, page in enumerate(pages):
         edges = [*page[:_EDGE_DEPTH], *page[-_EDGE_DEPTH:]]
-        seen.update({key for part in edges for key in signatures(part, number)})
-    # A long manual may change its header with each chapter.
-    enough = max(2, min(4, len(pages) // 2))
+        for key in {key for part in edges for key in signatures(part, number)}:
+            seen[key].add(number)
+
+    def runs(key: Hashable, page: int) -> bool:
+        # A long manual may change its header with each chapter.
+        nearby = sum(other in seen[key] for other in range(page - 4, page + 5))
+        return nearby > 3 or len(seen[key]) >= max(2, 0.4 * len(pages))
+
     removed: dict[str, T] = {}
 
     def peel(parts: Sequence[T], page: int) -> int:
         for count, part in enumerate(parts[:_EDGE_DEPTH]):
             text = (describe(part) or ("",))[0]
             counter = PAGE_COUNTER.fullmatch(text) or (text == str(page + 1) and not count)
-            if not counter and all(seen[key] < enough for key in signatures(part, page)):
+            if not counter and not any(runs(key, page) for key in signatures(part, page)):
                 return count
             removed.setdefault(re.sub(r"\d", "", text), part)
         return min(len(parts), _EDGE_DEPTH)

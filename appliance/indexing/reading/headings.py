@@ -157,8 +157,9 @@ def _article(paragraph: Paragraph) -> list[Heading | Paragraph]:
         return []
     label, start = match["label"], match.end()
     label = re.sub(r"^(?:ART[IÍ]CULO|Art\.|Articulo)", "Artículo", label)
-    rest = text[start:]
-    if rest and (paragraph.level or is_title_like(rest, 8) or (paragraph.bold and len(rest) < 80)):
+    rest = text[start:] if any(map(str.isalnum, text[start:])) else ""
+    named = is_title_like(rest, 8) or (paragraph.bold and len(rest) < 80)
+    if rest and (paragraph.level or named) and "deroga" not in rest.lower():
         return [Heading(f"{label}. {rest.rstrip('.')}", paragraph, "legal", _ARTICLE)]
     name = _CLAUSE_NAME.match(rest)
     if name and (name[1].isupper() or name[1].count(" ") < 3) and len(name[1].split()[-1]) > 3:
@@ -166,7 +167,7 @@ def _article(paragraph: Paragraph) -> list[Heading | Paragraph]:
     heading = Heading(label, paragraph, "legal", _ARTICLE)
     turns = tuple(turn - start for turn in paragraph.turns)
     body = replace(paragraph, text=text[start:], turns=turns, level=None)
-    return [heading, body] if body.text else [heading]
+    return [heading, body] if rest else [heading]
 
 
 def _is_numbered_heading(

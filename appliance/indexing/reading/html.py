@@ -8,9 +8,8 @@ from lxml import etree
 
 from appliance.indexing.reading.blocks import BULLET, Block, Cell, Content, Paragraph, Table
 from appliance.indexing.reading.decoding import read_text
-from appliance.indexing.reading.markers import is_closed
 from appliance.indexing.reading.numerals import write_numeral
-from appliance.indexing.reading.wrapping import Line, join_lines
+from appliance.indexing.reading.wrapping import join_broken_lines
 from appliance.spanish.text import tidy
 
 Element = etree._Element
@@ -126,11 +125,7 @@ class _Flow:
 
     def _end_block(self, style: Paragraph) -> None:
         self._end_line(style)
-        before = ["", *(line.text for line in self._lines)]
-        self._blocks += join_lines(
-            Line(line, wrapped=len(last) > 55 or is_closed(last))
-            for last, line in zip(before, self._lines, strict=False)
-        )
+        self._blocks += join_broken_lines(self._lines)
         self._lines = []
 
 

@@ -13,7 +13,7 @@ _SAYS_STEPS = re.compile(r"\b(?:pasos|paso a paso|secuencia|este orden|siguiente
 _SAYS_PROCEDURE = re.compile(r"\b(?:procedimiento|flujo|instrucciones|etapas|^como|que hacer)\b")
 _SAYS_THINGS = re.compile(r"\b(?:requisitos|documentos|prohibi\w+|obligaciones|casos|supuestos)\b")
 _INSTRUCTION = re.compile(
-    r"(?!cualquier|primer|tercer|titular|lugar)\w{2,}[aei]r(?:se|l[aeo]s?)?\b|se \w+[aen]\b"
+    r"(?!cualquier|primer|tercer|titular|lugar)\w{2,}[aei]r(?:se|l[aeo]s?)?\b"
     r"|(?:verifi|identifi|expli|indi|notifi|mar)que\b|(?:solicit|captur|registr|confirm|revis|ingres"
     r"|seleccion|entreg|inform|valid|recib|salud|pid|abr|llam|llen|consult|escuch)u?[ae]\b"
 )

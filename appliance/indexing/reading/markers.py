@@ -39,6 +39,7 @@ _NUMBERED = re.compile(
     rf"\(?(?P<label>(?P<number>\d{{1,3}}|{_ROMAN}|[ivx]{{1,5}}|[a-zñA-Z]){_SUFFIX})"
     r"(?P<close>\)\.?-?|\.?[-–]|\.)(?: |(?<=[-)])(?=[A-ZÁÉÍÓÚ])|(?<=\d\.)(?=[A-ZÁÉÍÓÚ][a-zá-ú]))"
 )
+_BARE_ROMAN = re.compile(r"([IVX]{2,6}) (?=[A-ZÁÉÍÓÚ][a-zá-ú])")
 _ROMAN_VALUES = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
 
 
@@ -73,6 +74,8 @@ def find_marker(text: str) -> Marker | None:
         return Marker(match[1], match.end(), ((f"decimal{parent}", int(last)),))
     if match := _NUMBERED.match(text):
         return Marker(match["label"], match.end(), _readings(match["number"], match["close"]))
+    if match := _BARE_ROMAN.match(text):
+        return Marker(match[1], match.end(), _readings(match[1], ""))
     return None
 
 

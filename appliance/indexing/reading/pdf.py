@@ -38,17 +38,22 @@ def read(path: Path) -> Content:
     warnings: list[str] = []
     pages: list[list[Part]] = []
     heights: list[float] = []
+    scanned: set[int] = set()
     with document:
         for number, page in enumerate(document, 1):
             marks = _marks(page, number, warnings)
-            pages.append(lay_out(marks.words, marks.across, marks.down, number, marks.ocr))
+            parts = lay_out(marks.words, marks.across, marks.down, number, marks.ocr)
+            pages.append([part for part in parts if any(map(str.isalnum, part.text))])
             heights.append(marks.height)
+            if marks.ocr:
+                scanned.add(number)
             page.close()
 
     def describe(part: Part) -> tuple[str, Hashable] | None:
         height = heights[part.page - 1]
         if part.top < _MARGIN_SHARE * height:
-            return part.text, "top"
+            # A scan's lines wander. Elsewhere the height tells a title from a header like it.
+            return part.text, "top" if part.page in scanned else round(part.top / 10)
         return (part.text, "bottom") if part.bottom > (1 - _MARGIN_SHARE) * height else None
 
     bodies, removed = strip_running(pages, describe)
@@ -200,6 +205,8 @@ def _is_cut_row(above: Sequence[PrintedCell], below: Sequence[PrintedCell]) -> b
         for text, cell in zip(texts, above, strict=True)
     ):
         return not all(texts) or texts[0][0].islower()
+    if not texts[0] and sum(map(bool, texts)) == 1 and _is_bold(above[-1]):
+        return True
     return not texts[0] and (
         sum(map(bool, texts)) == 1 and (len(texts) > 2 or len(above[-1].parts) > 1)
     )

@@ -16,6 +16,8 @@ from appliance.indexing.reading.page_layout import (
 
 # Rules nearer than this, in points, touch or are the same rule.
 _NEAR = 3
+# No row or column is thinner: a double rule or a strip of shading made it.
+_SLIVER = 6
 # A page with more is a drawing.
 _MOST_RULES = 1000
 
@@ -84,10 +86,10 @@ def lay_out(
     return sorted(parts, key=lambda part: part.top)
 
 
-def _distinct(values: Iterable[float]) -> list[float]:
+def _distinct(values: Iterable[float], gap: float = _SLIVER) -> list[float]:
     kept: list[float] = []
     for value in sorted(values):
-        if not kept or value - kept[-1] > _NEAR:
+        if not kept or value - kept[-1] > gap:
             kept.append(value)
     return kept
 
@@ -95,7 +97,7 @@ def _distinct(values: Iterable[float]) -> list[float]:
 def _merged(rules: Iterable[Rule]) -> list[Rule]:
     """Whole rules, from the pieces that are drawn for each cell."""
     pieces = list(rules)
-    places = _distinct(rule.at for rule in pieces)
+    places = _distinct((rule.at for rule in pieces), _NEAR)
     merged: list[Rule] = []
     for rule in sorted(r._replace(at=places[bisect_right(places, r.at) - 1]) for r in pieces):
         if merged and merged[-1].at == rule.at and merged[-1].covers(rule.start):
@@ -153,7 +155,9 @@ def _cells(
     """The cell at each row and column. Places with no rule between them share one."""
 
     def ruled(rules: Sequence[Rule], at: float, point: float) -> bool:
-        return any(abs(rule.at - at) <= _NEAR and rule.start <= point <= rule.end for rule in rules)
+        return any(
+            0 <= rule.at - at <= _SLIVER and rule.start <= point <= rule.end for rule in rules
+        )
 
     cells: dict[tuple[int, int], PrintedCell] = {}
     for (row, (top, bottom)), (column, (left, right)) in product(

@@ -102,7 +102,13 @@ def _pair(label: Cell, value: Cell) -> Paragraph:
 
 def read_rows(table: Table, inherited: dict[int, list[str]]) -> Iterator[Record | Band | Block]:
     """`inherited` holds earlier headers by width, for a table that resumes without them."""
-    rows = [row for row in table.rows if filled(row)]
+    rows: list[Row] = []
+    for row in filter(filled, table.rows):
+        # Uneven rules cut a row in two, and one part holds nothing of its own.
+        if rows and set(filled(rows[-1])) <= set(row):
+            rows.pop()
+        if not rows or not set(filled(row)) <= set(rows[-1]):
+            rows.append(row)
     headers: list[str] | None = None
     place = 0
     while place < len(rows):
@@ -189,9 +195,9 @@ def _record(row: Row, headers: Sequence[str]) -> Record:
             if titled and isinstance(first, Paragraph):
                 parts.append((label, first.text))
         else:
-            parts.append((label, _flat(cell)))
+            parts.append((label, _flat(cell).removesuffix(":")))
     if len(parts) == 2 and not headers and not body:
-        parts = [(parts[0][1].rstrip(":"), parts[1][1])]
+        parts = [(parts[0][1], parts[1][1])]
     text = " · ".join(f"{label}: {value}" if label else value for label, value in parts)
     names = [
         f"{label.capitalize()} {value}".strip() if value.isdigit() else value
@@ -219,6 +225,8 @@ def _flat(cell: Cell) -> str:
             if is_closed(text) or text.endswith(",") or (part[0].islower() and not marker)
             else "; "
         )
+        if joint == "; " and not marker and part.endswith("."):
+            joint = ". "
         text = f"{text}{joint}{part}" if text else part
     return text
 

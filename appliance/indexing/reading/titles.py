@@ -15,7 +15,7 @@ _KIND = re.compile(
     r"|tarifario|catalogo|preguntas|comunicado|boletin|aviso|terminos) (?!generales$)\S"
 )
 _SECTION = re.compile(r"(?:objetivos?|alcance|introduccion|proposito|antecedentes|definiciones)$")
-_OPENING = 12
+_OPENING = 20
 
 
 def find_title(blocks: Sequence[Block], margins: Sequence[Block]) -> str | None:
@@ -55,7 +55,9 @@ def find_title(blocks: Sequence[Block], margins: Sequence[Block]) -> str | None:
 def _opening(blocks: Sequence[Block]) -> list[Paragraph]:
     """The paragraphs before the first section or the first run of prose."""
     opening: list[Paragraph] = []
-    for paragraph in paragraphs_in(blocks[:_OPENING]):
+    for paragraph in blocks[:_OPENING]:
+        if not isinstance(paragraph, Paragraph):
+            break
         text = paragraph.text
         prose = text.endswith(".") and text.count(" ") > 8 and not is_header_field(text)
         if prose and not (paragraph.bold and _names_kind(paragraph)):
@@ -65,10 +67,7 @@ def _opening(blocks: Sequence[Block]) -> list[Paragraph]:
         if is_division(text) or ARTICLE.match(text) or _SECTION.search(fold(text[:20])):
             break
         opening.append(paragraph)
-    tabled = {
-        id(p) for b in blocks[:_OPENING] if not isinstance(b, Paragraph) for p in paragraphs_in([b])
-    }
-    return [p for p in opening[:30] if id(p) not in tabled or _names_kind(p) or as_field(p.text)]
+    return opening
 
 
 def _names_kind(paragraph: Paragraph) -> bool:

@@ -1,6 +1,6 @@
 """Joining printed lines back into paragraphs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from appliance.indexing.reading.blocks import Paragraph
@@ -34,13 +34,24 @@ def join_lines(lines: Iterable[Line]) -> list[Paragraph]:
     return [_joined(run) for run in runs]
 
 
+def join_broken_lines(lines: Sequence[Paragraph]) -> list[Paragraph]:
+    """The paragraphs in one whose lines were broken by hand. A short, open line stands alone."""
+    before = ["", *(line.text for line in lines)]
+    return join_lines(
+        Line(line, wrapped=len(last) > 55 or is_closed(last) or line.level is not None)
+        for last, line in zip(before, lines, strict=False)
+    )
+
+
 def _continues(run: list[Paragraph], line: Line) -> bool:
     first, last, this = run[0], run[-1], line.content
     text, closed = this.text, is_closed(last.text)
     lower = text[0].islower()
     if abs(this.size - last.size) > 0.08 * last.size or this.level != last.level:
         return lower and not closed and line.wrapped and not line.apart
-    if is_reform_note(text) or is_reform_note(last.text) or has_leader(last.text):
+    if is_reform_note(first.text):
+        return not last.text[-1].isdigit() and not closed and (lower or text[0] in "(0123")
+    if is_reform_note(text) or has_leader(last.text):
         return False
     if marker := find_marker(text):
         # "…conforme al artículo" may wrap just before "23. El plazo…".
@@ -49,7 +60,7 @@ def _continues(run: list[Paragraph], line: Line) -> bool:
     if line.apart:
         return lower and not closed and line.wrapped and not last.bold
     if ARTICLE.match(text) or is_division(text):
-        return line.wrapped and not (closed or this.bold or _is_heading(run))
+        return line.wrapped and last.text.rpartition(" ")[2] in ("el", "la", "del", "al", "y")
     if lower:
         return line.wrapped or not closed
     if is_header_field(text) or (as_field(text) and as_field(first.text)):
