@@ -1,0 +1,90 @@
+"""The first stage: nearest vectors and BM25 find passages, and fitted weights order them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from appliance.knowledge.passages import Passage
+from appliance.knowledge.query import Query, Term
+from appliance.knowledge.view import View
+from appliance.settings.calibration import Features, Weights, shares
+from appliance.spanish.values import KINDS, holds
+
+NEAREST, MATCHING = 20, 40
+# BM25 scores every passage that holds a term, so the commonest terms go when there are too many.
+_POSTINGS = 12_000
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    passage: Passage
+    features: Features
+    share: float
+    """The probability that it is the best of those found."""
+
+
+def search(query: Query, view: View, weights: Weights) -> list[Hit]:
+    bm25 = view.matching(_match_stems(query), MATCHING)
+    passages, vectors = view.with_vectors({*bm25, *view.nearest(query.vector, NEAREST)})
+    best = max(bm25.values(), default=0.0) or 1.0
+    features = [
+        {"cosine": cosine, "bm25": bm25.get(passage.id, 0.0) / best, **_evidence(query, passage)}
+        for passage, cosine in zip(passages, (vectors @ query.vector).tolist(), strict=True)
+    ]
+    hits = map(Hit, passages, features, shares(weights, features))
+    return sorted(hits, key=lambda hit: -hit.share)
+
+
+def coverage(terms: Sequence[Term], stems: frozenset[str]) -> float:
+    """The weighted share of the terms that the stems hold."""
+    return sum(t.weight * t.match(stems) for t in terms) / (sum(t.weight for t in terms) + 0.2)
+
+
+def _match_stems(query: Query) -> list[str]:
+    stems: list[str] = []
+    postings = 0
+    for term in sorted(query.terms, key=lambda term: term.frequency):
+        postings += term.frequency
+        if postings > _POSTINGS and stems:
+            break
+        stems += [term.stem] * (1 + term.asked) if term.frequency else []
+        stems += [stem for synonym in term.synonyms[:3] for stem in sorted(synonym)]
+    return stems
+
+
+def _evidence(query: Query, passage: Passage) -> Features:
+    sentence = passage.sentence
+    own = frozenset(passage.stems)
+    headed = own | passage.caption_stems
+    around = headed | passage.nearby_stems
+    asked, told = query.asked, query.told
+    pairs = {(a.stem, b.stem) for a, b in pairwise(query.terms)}
+    features = {
+        "asked_in_sentence": coverage(asked, own),
+        "asked_in_heading": coverage(asked, passage.caption_stems),
+        "asked_in_both": coverage(asked, headed),
+        "asked_nearby": coverage(asked, around),
+        "told_in_sentence": coverage(told, own),
+        "told_in_both": coverage(told, headed),
+        "told_nearby": coverage(told, around),
+        "all_nearby": coverage(query.terms, around),
+        "matched": math.log1p(sum(term.weight * term.match(headed) for term in query.terms)),
+        "rarest_missing": max(
+            (t.weight for t in asked if t.known and not t.match(around)), default=0.0
+        ),
+        "pairs": math.log1p(len(pairs.intersection(pairwise(passage.stems)))),
+        "length": math.log1p(len(own)),
+        "fragment": len(own) < 4,
+        "row": sentence.kind == "row",
+        "item": sentence.kind == "item",
+        "step": sentence.step,
+        "preamble": not sentence.headings and passage.position < 8,
+        "introduces": sentence.text.endswith(":"),
+        "introduces_wanted_list": sentence.text.endswith(":") and "list" in query.wants,
+    }
+    for kind in query.wants & KINDS:
+        held = holds(sentence.text, kind) or sentence.text.endswith(":")
+        family = kind if kind in ("duration", "number", "definition") else "figure"
+        features[f"{'holds' if held else 'lacks'}_{family}"] = 1.0
+    return features
