@@ -32,7 +32,9 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except OSError as error:
-            raise click.ClickException(f"{error}. Check the path, its owner and the disk.") from None
+            raise click.ClickException(
+                f"{error}. Check the path, its owner and the disk."
+            ) from None
 
 
 @click.group(cls=_Commands)

@@ -1,0 +1,111 @@
+"""What one played case teaches each set of weights."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from appliance.access.principal import COMMAND_LINE
+from appliance.answering.excerpts import Excerpts
+from appliance.answering.specialist import Facts, Finding
+from appliance.evaluation.fitting import Observation, yes_or_no
+from appliance.evaluation.runs import Result
+from appliance.knowledge.facts import find_facts
+from appliance.knowledge.passages import Passage
+from appliance.knowledge.view import View
+from appliance.turn import replies
+from appliance.turn.assistant import Assistant
+
+NEAR_MISS_WEIGHT = 2.0
+"""The gate's probabilities hold when about half of the questions are near misses."""
+
+
+def ranking(result: Result, _: Assistant) -> Iterator[Observation]:
+    decision = result.turn.decision
+    if decision and decision.whole and _quotes_sentences(result):
+        hits = decision.whole.hits
+        right = _evidence(result, [hit.passage for hit in hits])
+        yield Observation([hit.features for hit in hits], right)
+
+
+def domain(result: Result, assistant: Assistant) -> Iterator[Observation]:
+    decision, case = result.turn.decision, result.case
+    if decision and decision.route and (case.domain or case.source):
+        snapshot = assistant.shelf.current()
+        sources = {key for key, source in snapshot.sources.items() if source.name == case.source}
+        features = decision.route.domain_features
+        right = [
+            key == case.domain if case.domain else bool(snapshot.domains[key].documents & sources)
+            for key in features
+        ]
+        yield Observation([*features.values()], right)
+
+
+def scope(result: Result, assistant: Assistant) -> Iterator[Observation]:
+    decision, case = result.turn.decision, result.case
+    if not decision or not decision.route:
+        return
+    # A process that the table lacks is still the bank's business; a missing subject may not be.
+    near_miss = case.kind == "unanswerable" and bool(assistant.shelf.current().table.processes)
+    if case.answerable or case.domain or near_miss or case.kind == "out_of_scope":
+        yield yes_or_no(decision.route.scope_features, case.kind != "out_of_scope")
+
+
+def choice(result: Result, _: Assistant) -> Iterator[Observation]:
+    for finding in result.turn.findings:
+        if finding.judgement and _quotes_sentences(result):
+            candidates = finding.judgement.candidates
+            right = _evidence(result, [candidate.passage for candidate in candidates])
+            yield Observation([candidate.features for candidate in candidates], right)
+
+
+def gate(result: Result, assistant: Assistant) -> Iterator[Observation]:
+    view = _view(assistant)
+    for finding in result.turn.findings:
+        judgement = finding.judgement
+        if not judgement or not judgement.candidates or result.case.kind in ("table", "mixed"):
+            continue
+        quoted = Excerpts(view, assistant.vocabulary).quote(finding.ask.query, judgement.candidates)
+        right = _would_be_right(result, replace(finding, facts=None, passages=quoted), view)
+        if right or len(result.turn.findings) == 1 or not result.case.answerable:
+            yield yes_or_no(judgement.features, right, _weight(result))
+
+
+def lookup(result: Result, assistant: Assistant) -> Iterator[Observation]:
+    view, decision = _view(assistant), result.turn.decision
+    if not decision or decision.verdict.action != "answer":
+        return
+    for ask in decision.asks:
+        if read := ask.lookup:
+            rows = find_facts(view.snapshot, read.facts) if read.facts else []
+            facts = Facts(read.facts, rows, 1.0) if read.facts and rows else None
+            right = _would_be_right(result, Finding(ask, facts, read.steps), view)
+            yield yes_or_no(read.features, right, _weight(result))
+
+
+def _would_be_right(result: Result, finding: Finding, view: View) -> bool:
+    """With several things asked, one finding has only to bring its share."""
+    case, decision = result.case, result.turn.decision
+    if not case.answerable or not finding.answered:
+        return False
+    reply = replies.answer([finding], view)
+    several = case.kind == "mixed" or bool(decision and len(decision.asks) > 1)
+    return case.keys_in(reply.response) > 0 if several else case.is_right(reply)
+
+
+def _weight(result: Result) -> float:
+    return NEAR_MISS_WEIGHT if result.case.kind == "unanswerable" else 1.0
+
+
+def _quotes_sentences(result: Result) -> bool:
+    return result.case.answerable and result.case.kind not in ("table", "mixed", "procedure")
+
+
+def _evidence(result: Result, passages: Sequence[Passage]) -> list[bool]:
+    case = result.case
+    return [
+        case.source in (None, passage.source.name) and case.is_evidence(passage.sentence.text)
+        for passage in passages
+    ]
+
+
+def _view(assistant: Assistant) -> View:
+    return assistant.view(COMMAND_LINE, assistant.site.today())

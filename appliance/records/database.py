@@ -1,0 +1,92 @@
+"""Opens the records database, and brings its schema up to date."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, MetaData, create_engine, event, inspect, text
+from sqlalchemy.exc import DatabaseError, IntegrityError
+
+from appliance.errors import ApplianceError, UnavailableError
+
+FILE = "records.sqlite"
+MIGRATIONS = Path(__file__).with_name("migrations")
+metadata = MetaData()
+
+
+def now() -> str:
+    """Times are stored as ISO 8601 in UTC, which sorts as text."""
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+def wal_is_safe(version: tuple[int, ...] = sqlite3.sqlite_version_info) -> bool:
+    """Other releases can corrupt a WAL database that several connections write."""
+    return (
+        version >= (3, 51, 3) or (3, 50, 7) <= version < (3, 51) or (3, 44, 6) <= version < (3, 45)
+    )
+
+
+class Records:
+    def __init__(self, data: Path) -> None:
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.path = data / FILE
+        if not self.path.exists():
+            self.path.touch(mode=0o600)
+        self.engine = create_engine(
+            URL.create("sqlite", database=str(self.path)),
+            connect_args={"timeout": 15, "isolation_level": None},
+            max_overflow=40,
+            hide_parameters=True,
+        )
+        event.listen(self.engine, "connect", _configure)
+        self._migrate()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except IntegrityError:
+            raise
+        except DatabaseError as error:
+            raise UnavailableError(
+                f"The records cannot be used: {error.orig}. Check the disk, then try again."
+            ) from error
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """One transaction. It takes the write lock at once, so what it reads stays true."""
+        with self.reading() as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+            connection.commit()
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def _migrate(self) -> None:
+        # A migration's file is named for its revision, so Alembic is imported only when needed.
+        known = sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+        with self.reading() as connection:
+            stamped = inspect(connection).has_table("alembic_version")
+            query = text("SELECT version_num FROM alembic_version")
+            revision = connection.scalar(query) if stamped else None
+        if revision == known[-1]:
+            return
+        if revision is not None and revision not in known:
+            raise ApplianceError(f"{self.path} is from a newer release. Install that release.")
+        from alembic import command
+        from alembic.config import Config
+
+        with self.writing() as connection:
+            config = Config(attributes={"connection": connection})
+            config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+            command.upgrade(config, "head")
+
+
+def _configure(connection: sqlite3.Connection, _: object) -> None:
+    connection.execute(f"PRAGMA journal_mode = {'WAL' if wal_is_safe() else 'TRUNCATE'}")
+    connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA foreign_keys = ON")

@@ -1,0 +1,153 @@
+"""Routes one message: reads it, gathers the evidence, and applies the policy."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from appliance.inference.installed import Models
+from appliance.knowledge.asks import Ask
+from appliance.knowledge.query import Query, query_text, wanted, weigh
+from appliance.knowledge.search import search
+from appliance.knowledge.snapshot import Snapshot
+from appliance.knowledge.view import View
+from appliance.routing import opinion
+from appliance.routing.context import Inquiry, Topic, in_context, subject_terms
+from appliance.routing.lookups import Lookups
+from appliance.routing.names import Names
+from appliance.routing.policy import Signals, Verdict, choose
+from appliance.routing.router import SURE, Route, Router
+from appliance.settings.answers import FLOOR, RoutingSettings
+from appliance.settings.calibration import Calibration
+from appliance.settings.domains import DomainSettings
+from appliance.spanish.message import Message, read_message
+from appliance.spanish.spelling import Speller
+from appliance.spanish.text import words
+from appliance.spanish.vocabulary import Vocabulary
+from appliance.stopwatch import Stopwatch
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    message: Message
+    verdict: Verdict
+    inquiry: Inquiry
+    whole: Ask | None = None
+    """The message as one query."""
+    route: Route | None = None
+    asks: tuple[Ask, ...] = ()
+    entities: dict[str, object] = field(default_factory=dict)
+
+    @property
+    def domain(self) -> str | None:
+        return self.route.domain if self.route else None
+
+    @property
+    def confidence(self) -> float:
+        return self.route.confidence if self.route else 1.0
+
+
+class Desk:
+    """Lives as long as its snapshot."""
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        models: Models,
+        vocabulary: Vocabulary,
+        calibration: Calibration,
+        settings: RoutingSettings,
+        domains: Mapping[str, DomainSettings],
+    ) -> None:
+        self.snapshot = snapshot
+        self._models = models
+        self._vocabulary = vocabulary
+        self._calibration = calibration
+        self._always = settings.model == "always"
+        self._domains = domains
+        self._speller = Speller(vocabulary, snapshot.spellings())
+        self._names = Names(snapshot.domains.values(), vocabulary)
+        self._router = Router(snapshot, vocabulary, self._names, calibration)
+
+    def route(self, text: str, topic: Topic, view: View, watch: Stopwatch) -> Decision:
+        with watch.stage("read"):
+            message = read_message(self._speller.rewrite(text, view.uses), self._vocabulary)
+            if message.courtesy:
+                return Decision(message, choose(Signals(courtesy=True)), Inquiry("", ()))
+            inquiry = in_context(message, topic, self._names, self._vocabulary, view)
+        with watch.stage("search"):
+            whole = self._ask(inquiry.context, " ".join(inquiry.asks), inquiry, view)
+            asks = [whole]
+            if len(inquiry.asks) > 1:
+                # Any part may hold the subject of the others.
+                others = ([a for a in inquiry.asks if a != ask] for ask in inquiry.asks)
+                asks = [
+                    self._ask(" ".join((inquiry.context, *rest)), ask, inquiry, view)
+                    for ask, rest in zip(inquiry.asks, others, strict=True)
+                ]
+        with watch.stage("route"):
+            previous = inquiry.follows.domain if inquiry.follows else None
+            route = self._router.by_evidence(whole.query, whole.hits, previous)
+            asks = self._with_lookups(asks, route, view)
+        across = any(_across_processes(ask) for ask in asks)
+        vague = not across and self._is_vague(whole, inquiry, route)
+        settled = across or vague or message.wants_person or route.confidence >= SURE
+        if self._always or not settled:
+            with watch.stage("model"):
+                route = self._router.with_model(route, whole.query, self._models.language_model)
+                asks = self._with_lookups(asks, route, view)
+        if across or vague:
+            route = replace(route, in_scope=max(route.in_scope, SURE))
+        signals = Signals(
+            wants_person=message.wants_person,
+            domain=route.domain,
+            confidence=1.0 if across else route.confidence,
+            threshold=self._domains.get(route.domain or "", DomainSettings()).threshold,
+            vague=vague,
+            unknown=tuple(term.word for term in whole.query.asked if not term.frequency),
+        )
+        entities = self._entities(whole.query, asks)
+        return Decision(message, choose(signals), inquiry, whole, route, tuple(asks), entities)
+
+    def _ask(self, context: str, ask: str, inquiry: Inquiry, view: View) -> Ask:
+        query = Query(
+            ask=ask,
+            context=context,
+            terms=weigh(context, ask, self._vocabulary, view),
+            wants=wanted(ask, self._vocabulary) or inquiry.inherited,
+            vector=self._models.embedder.queries([query_text(context, ask)])[0],
+            follows=bool(inquiry.follows),
+        )
+        return Ask(query, search(query, view, self._calibration.ranking))
+
+    def _with_lookups(self, asks: list[Ask], route: Route, view: View) -> list[Ask]:
+        lookups = Lookups(
+            view, self._vocabulary, self._names, self._calibration.lookup, route.domains, route.hint
+        )
+        return [replace(ask, lookup=lookups.read(ask.query, ask.hits)) for ask in asks]
+
+    def _is_vague(self, whole: Ask, inquiry: Inquiry, route: Route) -> bool:
+        """It has no subject, or only a word that the documents of several domains use."""
+        query, domains = whole.query, self.snapshot.domains.values()
+        if inquiry.follows or self._names.named(query.terms):
+            return False
+        subject = subject_terms(query.terms, words(query.text), self._vocabulary)
+        if not subject:
+            return len(self.snapshot.sources) > 1 or len(domains) > 1
+        if len(subject) > 1 or "definition" in query.wants or max(route.domains.values()) > 0.9:
+            return False
+        using = {h.passage.source.id for h in whole.hits if subject[0].stem in h.passage.stems}
+        return sum(bool(domain.documents & using) for domain in domains) > 2
+
+    def _entities(self, query: Query, asks: list[Ask]) -> dict[str, object]:
+        lookups = [ask.lookup for ask in asks if ask.lookup and ask.lookup.probability >= FLOOR]
+        facts = [lookup.facts for lookup in lookups if lookup.facts]
+        kind = opinion.FACTS if len(facts) == len(asks) else opinion.BOTH
+        return {
+            "tipo_consulta": kind if facts else opinion.STEPS,
+            "procesos": self._names.named(query.terms),
+            "campos": [column for fact in facts for column in fact.columns],
+        }
+
+
+def _across_processes(ask: Ask) -> bool:
+    lookup = ask.lookup
+    return bool(lookup and lookup.probability >= FLOOR and "across" in lookup.features)
