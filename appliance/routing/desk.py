@@ -29,6 +29,7 @@ from appliance.stopwatch import Stopwatch
 class Decision:
     message: Message
     verdict: Verdict
+    signals: Signals
     inquiry: Inquiry
     whole: Ask | None = None
     """The message as one query."""
@@ -71,7 +72,8 @@ class Desk:
         with watch.stage("read"):
             message = read_message(self._speller.rewrite(text, view.uses), self._vocabulary)
             if message.courtesy:
-                return Decision(message, choose(Signals(courtesy=True)), Inquiry("", ()))
+                signals = Signals(courtesy=True)
+                return Decision(message, choose(signals), signals, Inquiry("", ()))
             inquiry = in_context(message, topic, self._names, self._vocabulary, view)
         with watch.stage("search"):
             whole = self._ask(inquiry.context, " ".join(inquiry.asks), inquiry, view)
@@ -105,7 +107,9 @@ class Desk:
             unknown=tuple(term.word for term in whole.query.asked if not term.frequency),
         )
         entities = self._entities(whole.query, asks)
-        return Decision(message, choose(signals), inquiry, whole, route, tuple(asks), entities)
+        return Decision(
+            message, choose(signals), signals, inquiry, whole, route, tuple(asks), entities
+        )
 
     def _ask(self, context: str, ask: str, inquiry: Inquiry, view: View) -> Ask:
         query = Query(
