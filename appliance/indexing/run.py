@@ -11,12 +11,12 @@ from appliance.indexing.domains import site_domains
 from appliance.indexing.reading.files import is_ignored, read_document
 from appliance.indexing.reading.process_table import read_process_table
 from appliance.indexing.router import Example, fit_router
+from appliance.indexing.vectors import sentence_vectors
 from appliance.inference.installed import Models
 from appliance.knowledge.documents import Document
-from appliance.knowledge.passages import headed
 from appliance.knowledge.processes import ProcessTable
 from appliance.knowledge.schema import POINTER
-from appliance.knowledge.writer import SnapshotWriter, captions
+from appliance.knowledge.writer import SnapshotWriter
 from appliance.settings.domains import load_domains
 from appliance.settings.site import Site
 from appliance.spanish.vocabulary import Vocabulary
@@ -52,8 +52,7 @@ def index(site: Site, models: Models) -> Report:
         except ApplianceError as error:
             report.skipped[path] = str(error)
             continue
-        texts = (sentence.text for sentence in document.sentences)
-        vectors = embedder.passages(list(map(headed, captions(document), texts)))
+        vectors = sentence_vectors(document, embedder)
         read[writer.add_document(path, document, vectors)] = (path, document, vectors)
     titles = {key: (path, document.title) for key, (path, document, _) in read.items()}
     domains = site_domains(load_domains(site.config), table, titles, vocabulary)

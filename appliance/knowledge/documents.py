@@ -61,3 +61,10 @@ class Document:
     pages: int | None = None
     warnings: tuple[str, ...] = ()
     """What was ambiguous or left out, each with its place and cause."""
+
+    def antecedent(self, position: int) -> int | None:
+        """The sentence that this one is read after: the one before it, or else its lead-in."""
+        sentence = self.sentences[position]
+        if position and self.sentences[position - 1].block == sentence.block:
+            return position - 1
+        return sentence.lead_in

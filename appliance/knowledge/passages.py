@@ -52,7 +52,8 @@ class Passage:
 
     @property
     def headed(self) -> str:
-        return headed(self.caption, self.sentence.text)
+        """As the reranker reads it. The bar marks off the sentence that has to answer."""
+        return f"{self.caption} | {self.sentence.text}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,8 +67,3 @@ class Domain:
 
 def passage_id(source: int, position: int) -> int:
     return source << POSITION_BITS | position
-
-
-def headed(caption: str, text: str) -> str:
-    """A sentence as the encoders read it."""
-    return f"{caption} {text}"

@@ -22,18 +22,18 @@ from appliance.spanish.text import fold
 from appliance.spanish.vocabulary import Vocabulary
 
 _BRACKETED = re.compile(r"\s*\([^()]*\)")
-# In words. Every one is read by the embedder for each sentence, and again by the reranker.
-_TITLE, _HEADING, _LEAD_IN = 9, 10, 24
+# In words. Every one is read by the reranker for each candidate.
+_TITLE, _HEADING, _LEAD_IN = 8, 8, 16
 
 
-def captions(document: Document) -> list[str]:
+def _captions(document: Document) -> list[str]:
     title = _clipped(_BRACKETED.sub("", document.title), _TITLE)
     made = []
-    for sentence in document.sentences:
+    for position, sentence in enumerate(document.sentences):
         parts = [title, *(_clipped(heading, _HEADING) for heading in sentence.headings[-2:])]
         caption = ". ".join(part.rstrip(".:") for part in parts) + "."
-        if sentence.lead_in is not None:
-            caption += " " + _clipped(document.sentences[sentence.lead_in].text, _LEAD_IN)
+        if (antecedent := document.antecedent(position)) is not None:
+            caption += " " + _clipped(document.sentences[antecedent].text, _LEAD_IN)
         made.append(caption)
     return made
 
@@ -64,7 +64,7 @@ class SnapshotWriter:
         stems = [stems_of(sentence.text) for sentence in sentences]
         frequency: Counter[str] = Counter()
         rows = []
-        for position, (s, caption) in enumerate(zip(sentences, captions(document), strict=True)):
+        for position, (s, caption) in enumerate(zip(sentences, _captions(document), strict=True)):
             above = [*stems_of(" ".join((document.title, *s.headings)))]
             above += stems[s.lead_in] if s.lead_in is not None else []
             nearby = [
