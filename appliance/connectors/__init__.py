@@ -1,0 +1,1 @@
+"""Calls to systems inside the bank's network."""

@@ -1,0 +1,1 @@
+"""Procedures: defined in TOML, and run by a pure state machine."""
