@@ -29,7 +29,8 @@ _FORMS = tuple(
     re.compile(rf"(?<![\w/])(?<!\d[.,]){form}(?![\d/]|[.,]\d)")
     for form in (
         r"(?P<year>\d{4})[-/.](?P<month>\d{1,2})[-/.](?P<day>\d{1,2})",
-        r"(?P<day>\d{1,2}) ?(?P<mark>[-/.]) ?(?P<month>\d{1,2}) ?(?P=mark) ?(?P<year>\d{4}|\d\d)",
+        r"(?P<day>\d{1,2}) ?(?P<mark>[-/]) ?(?P<month>\d{1,2}) ?(?P=mark) ?(?P<year>\d{4}|\d\d)",
+        r"(?P<day>\d{1,2})(?P<mark>\.)(?P<month>\d{1,2})\.(?P<year>\d{4})",
         rf"{_DAY}[-/]{_MONTH}[-/](?P<year>\d{{4}}|\d\d)",
         rf"{_DAY} (?:de )?{_MONTH},? (?:del? )?(?:ano )?(?P<year>\d{{4}})",
         rf"{_MONTH} {_DAY},? (?:del? )?(?P<year>\d{{4}})",

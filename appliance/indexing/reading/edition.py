@@ -2,10 +2,10 @@
 
 import calendar
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import date
 
-from appliance.indexing.reading.fields import as_field, fact_named
+from appliance.indexing.reading.fields import as_field, fact_named, is_header_field
 from appliance.knowledge.documents import Edition, Sentence
 from appliance.spanish.dates import MONTHS, WrittenDate, find_dates, write_date
 from appliance.spanish.text import fold
@@ -30,18 +30,33 @@ _HEADER_LENGTH = 40
 _REMEDY = "Correct it, or give it in a sidecar file."
 
 
-def header_texts(sentences: Sequence[Sentence]) -> Iterator[str]:
+def header_texts(sentences: Sequence[Sentence]) -> list[str]:
     """The sentences above the body, and those of a section on the document itself."""
+    sure: list[str] = []
+    doubtful: list[str] = []
     in_header = True
     for place, sentence in enumerate(sentences):
         text = sentence.text
-        prose = text.endswith(".") and text.count(" ") > 5 and not labelled_fact(text)
-        # A cover's subtitle reads as a heading, so only a heading over other matter ends it.
+        prose = _is_prose(text)
         if place > _HEADER_LENGTH or (sentence.headings and (prose or sentence.kind != "text")):
             in_header = False
-        about_itself = any(_CONTROL_SECTION.search(fold(h)) for h in sentence.headings[-1:])
-        if (in_header and sentence.kind == "text") or (about_itself and " · " not in text):
-            yield text
+        if any(_CONTROL_SECTION.search(fold(heading)) for heading in sentence.headings[-1:]):
+            sure += [text] * (" · " not in text)
+        elif in_header and sentence.kind == "text":
+            late = doubtful or prose or sentence.headings
+            (doubtful if late and not _GAZETTE.search(fold(text)) else sure).append(text)
+    # Below a subtitle or a legend, a lone "Vigencia" may be an offer's and not the document's.
+    return sure + doubtful if any(map(identifies, sure + doubtful)) else sure
+
+
+def identifies(text: str) -> bool:
+    """Whether it is the field of a document's version or code."""
+    field = labelled_fact(text)
+    return field is not None and field[0] in ("version", "code")
+
+
+def _is_prose(text: str) -> bool:
+    return text.endswith(".") and text.count(" ") > 5 and not is_header_field(text)
 
 
 def labelled_fact(text: str) -> tuple[str, str, str] | None:

@@ -97,7 +97,11 @@ def without_furniture(blocks: Sequence[Block]) -> list[Block]:
     for start in reversed(range(len(kept))):
         block = kept[start]
         if isinstance(block, Paragraph) and _CONTENTS.fullmatch(fold(block.text[:40])):
-            del kept[start : start + 1 + _count_entries(kept[start + 1 :])]
+            entries = _count_entries(kept[start + 1 :])
+            after = kept[start + 1 : start + 2]
+            dotted = any(has_leader(paragraph.text) for paragraph in paragraphs_in(after))
+            if entries or dotted or not fold(block.text).startswith("contenido"):
+                del kept[start : start + 1 + entries]
     return [b for b in kept if not (isinstance(b, Paragraph) and has_leader(b.text))]
 
 

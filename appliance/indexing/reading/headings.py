@@ -24,6 +24,7 @@ from appliance.spanish.text import fold
 
 _PUBLISHED = re.compile(r"Publicad[oa] en el Diario Oficial de la Federación el (.{10,30}\d{4})\.?")
 _CLAUSE_NAME = re.compile(r"([^.:]{3,70}?)(?:\.-|[.:]) (?=[A-ZÁÉÍÓÚ])")
+_QUESTION = re.compile(r"(?:(?:P|Pregunta)[:.] )?¿[^?]{3,160}\?")
 _REFORMS, _DECREE, _ANNEX, _ARTICLE = -3, -2, -1, len(DIVISIONS)
 
 
@@ -63,6 +64,7 @@ def body_size(blocks: Sequence[Block]) -> float:
     sizes: Counter[float] = Counter()
     for paragraph in paragraphs_in(blocks):
         sizes[paragraph.size] += len(paragraph.text)
+    del sizes[0]  # scanned pages have none
     return max(sizes, key=sizes.__getitem__, default=0)
 
 
@@ -187,6 +189,8 @@ def _is_numbered_heading(
     if following and following.follows(marker):
         return False
     striking = paragraph.bold or paragraph.size > 1.08 * size
+    if marker.style.startswith("decimal") and is_title_like(name, 6) and is_closed(after):
+        return True
     if marker.follows(previous_item) and not (striking or (name.isupper() and " " in name)):
         return False
     if marker.follows(find_marker(before or "")) and not (striking or name.isupper()):
@@ -220,6 +224,8 @@ def _is_plain_heading(
         return False
     if paragraph.size > 1.08 * size:
         return is_title_like(text.rstrip(":."), most_words=25)
+    if _QUESTION.fullmatch(text):
+        return bool(after) and "?" not in after and not (before or "").endswith((":", "?"))
     if as_field(text):
         return False
     if paragraph.bold:
@@ -231,5 +237,6 @@ def _is_plain_heading(
     # With nothing to mark it, a heading is a short line between a finished text and a new one.
     opens_text = not after or is_closed(after) or bool(find_marker(after))
     settled = not before or is_closed(before) or bool(find_marker(before) or as_field(before))
-    short = is_title_like(text, most_words=20 if text.endswith("?") else 8)
-    return guess and short and opens_text and settled
+    label = bool(after) and not find_marker(after) and after.endswith(".")
+    short = is_title_like(text, 8) or (label and is_title_like(text.removesuffix(":"), 3))
+    return guess and short and opens_text and (settled or is_division(before or ""))

@@ -1,16 +1,23 @@
 """The lists that are open at a point of a document, and where the next item belongs."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 
-from appliance.indexing.reading.markers import Marker
+from appliance.indexing.reading.blocks import BULLET, Block, Paragraph
+from appliance.indexing.reading.fields import as_field, is_header_field
+from appliance.indexing.reading.headings import Heading
+from appliance.indexing.reading.markers import Marker, find_marker
 from appliance.spanish.text import fold
 
 # Indents nearer than this, in points, are the same: numbers are often aligned on their right.
 SAME_INDENT = 7
 _ANNOUNCES = re.compile(r"\b(?:siguientes?|continuacion|como sigue)\b")
 _SAYS_STEPS = re.compile(r"\b(?:pasos|paso a paso|secuencia|este orden|siguiente orden)\b")
-_SAYS_PROCEDURE = re.compile(r"\b(?:procedimiento|flujo|instrucciones|etapas|^como|que hacer)\b")
+_SAYS_PROCEDURE = re.compile(
+    r"\b(?:procedimiento|flujo|instrucciones|etapas|^como|que hacer|(?:^|del )proceso)\b"
+)
 _SAYS_THINGS = re.compile(r"\b(?:requisitos|documentos|prohibi\w+|obligaciones|casos|supuestos)\b")
 _INSTRUCTION = re.compile(
     r"(?!cualquier|primer|tercer|titular|lugar)\w{2,}[aei]r(?:se|l[aeo]s?)?\b"
@@ -102,9 +109,36 @@ class ListStack:
         )
 
 
+def with_bare_lists(blocks: Sequence[Block | Heading]) -> Iterator[Block | Heading]:
+    """Gives bullets to lists typed without them: short lines after a colon, or labelled lines."""
+    before: Block | Heading | None = None
+    for kind, group in groupby(blocks, key=_bare_kind):
+        run = list(group)
+        announced = isinstance(before, Paragraph) and before.text.endswith(":")
+        listed = (
+            kind
+            and len(run) > 1
+            and (announced or (kind == "labelled" and isinstance(before, Heading)))
+        )
+        for block in run:
+            if listed and isinstance(block, Paragraph):
+                block = replace(block, text=f"{BULLET} {block.text}")
+            yield block
+        before = run[-1]
+
+
+def _bare_kind(block: Block | Heading) -> str:
+    if not isinstance(block, Paragraph) or find_marker(block.text) or block.text.endswith(":"):
+        return ""
+    if as_field(block.text):
+        return "" if is_header_field(block.text) or block.text.count(". ") else "labelled"
+    return "short" if block.text.count(" ") < 15 and not block.text.endswith(".") else ""
+
+
 def introduces(text: str) -> bool:
     """Whether a sentence announces the list or the table below it."""
-    return not text.endswith(".") or bool(_ANNOUNCES.search(fold(text)))
+    unfinished = text.endswith(":") or not (text.endswith(".") or as_field(text))
+    return unfinished or bool(_ANNOUNCES.search(fold(text)))
 
 
 def is_procedure(style: str, first_item: str, lead_in: str, heading: str) -> bool:

@@ -154,6 +154,9 @@ def _columns(band: Sequence[Part], gutter: float, width: float) -> list[list[Par
         wraps = sum(line.text[0].islower() for line in lines)
         if 2 * len(full) < len(lines) or len(lines) < 2 or 6 * wraps < len(lines):
             return None
+        # One wide space in justified text is not a gutter.
+        if not on_left and sum(abs(line.left - gutter - 4) < 2 for line in lines) < 3:
+            return None
         tables = [
             p for p in band if isinstance(p, PrintedTable) and (p.edges[0] < gutter - 20) == on_left
         ]
@@ -201,7 +204,9 @@ def _aligned_rows(parts: Sequence[Part]) -> Iterator[tuple[PrintedLine, list[lis
                 return
             nearest = min(range(len(spans)), key=lambda i: abs(sum(spans[i]) - left - right))
             row[under[0] if under else nearest] += piece
-        if not any(row[1:]) and (line.top - bottom > 0.5 * line.size or not line.text[0].islower()):
+        gap = line.top - bottom
+        wraps = gap < -0.25 * line.size or (gap < 0.5 * line.size and line.text[0].islower())
+        if not any(row[1:]) and not wraps:
             return
         bottom = line.bottom
         yield line, row
@@ -209,8 +214,12 @@ def _aligned_rows(parts: Sequence[Part]) -> Iterator[tuple[PrintedLine, list[lis
 
 def _aligned_table(lines: Sequence[tuple[PrintedLine, list[list[Word]]]]) -> PrintedTable:
     rows: list[list[PrintedCell]] = []
-    for line, pieces in lines:
-        if not rows or (pieces[0] and not pieces[0][0].text[0].islower()):
+    gaps = [0, *(line.top - before.bottom for (before, _), (line, _) in pairwise(lines))]
+    # Lines that overlap belong to cells centred on their row, whose first line may be in any.
+    centred = min(gaps) < -0.25 * lines[0][0].size
+    for (line, pieces), gap in zip(lines, gaps, strict=True):
+        opens = bool(pieces[0]) and not pieces[0][0].text[0].islower()
+        if not rows or (gap > 0.3 * line.size if centred else opens):
             rows.append([PrintedCell([]) for _ in pieces])
         for cell, words in zip(rows[-1], pieces, strict=True):
             if words:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from appliance.indexing.reading.blocks import Block, Content, Paragraph, Table, text_cell
 from appliance.indexing.reading.decoding import read_text
+from appliance.indexing.reading.fields import as_field
 from appliance.indexing.reading.furniture import PAGE_COUNTER, strip_running
-from appliance.indexing.reading.markers import find_marker, is_closed
+from appliance.indexing.reading.markers import find_marker, is_closed, is_title_like
 from appliance.indexing.reading.wrapping import Line, join_lines
 from appliance.spanish.text import tidy
 
@@ -55,10 +56,19 @@ def read(path: Path) -> Content:
         # Text from a PDF was wrapped by printed width, and capitals are wider.
         room = width * (0.7 if last.isupper() else 0.85)
         wrapped = len(last) + len(text.split()[0]) >= room
+        # A title is set larger, so it wraps sooner.
+        in_title = place == 2 and len(last) > 35 and is_title_like(last, 20)
+        wrapped = wrapped or (in_title and not is_closed(text) and _ends_block(rows, place))
         lines.append(Line(content, wrapped, apart=not before.strip() and page == last_page))
         last, last_page = text, page
     margins: list[Block] = [Paragraph(tidy(raw)) for raw, _, _ in removed]
     return Content([*blocks, *join_lines(lines)], margins, len(pages) if paged else None)
+
+
+def _ends_block(rows: list[tuple[str, str, int | None]], place: int) -> bool:
+    return place < len(rows) and (
+        not rows[place][1].strip() or bool(as_field(tidy(rows[place][0])))
+    )
 
 
 def _pages(text: str) -> list[list[str]]:

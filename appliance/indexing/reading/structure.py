@@ -5,12 +5,20 @@ from dataclasses import replace
 from itertools import count
 
 from appliance.indexing.reading.blocks import Block, Paragraph, Table
+from appliance.indexing.reading.edition import identifies
 from appliance.indexing.reading.fields import is_header_field, split_fields
 from appliance.indexing.reading.furniture import without_furniture
 from appliance.indexing.reading.headings import Heading, find_headings
-from appliance.indexing.reading.lists import ListStack, OpenList, introduces, is_procedure
+from appliance.indexing.reading.lists import (
+    ListStack,
+    OpenList,
+    introduces,
+    is_procedure,
+    with_bare_lists,
+)
 from appliance.indexing.reading.markers import Marker, find_marker
 from appliance.indexing.reading.tables import Band, Record, as_blocks, read_rows
+from appliance.indexing.reading.titles import find_opening
 from appliance.knowledge.documents import Sentence
 from appliance.spanish.sentences import split_sentences
 from appliance.spanish.text import fold
@@ -34,16 +42,19 @@ def unpack(blocks: Sequence[Block]) -> list[Block]:
 
 
 def build_sentences(blocks: Sequence[Block], title: str) -> list[Sentence]:
-    name = fold(title)
-    body = [
-        block
-        for block in blocks
-        if isinstance(block, Table)
-        or len(block.text) > len(title) + 2
-        or fold(block.text).rstrip(".") != name
-    ]
+    def is_title(block: Block) -> bool:
+        text = block.text if isinstance(block, Paragraph) else ""
+        return len(text) <= len(title) + 2 and fold(text).rstrip(".") == fold(title)
+
+    # The bank's name or a subtitle, above the title or the version, heads nothing.
+    opening = find_opening(blocks)
+    cover = max(
+        (at for at, p in enumerate(opening) if is_title(p) or identifies(p.text)), default=0
+    )
+    body = [block for block in blocks[cover:] if not is_title(block)]
+    marked = [*(p for p in opening[:cover] if not is_title(p)), *find_headings(body)]
     sentences: list[Sentence] = []
-    _Section(sentences, count(), (), title).read(list(find_headings(body)))
+    _Section(sentences, count(), (), title).read(list(with_bare_lists(marked)))
     return sentences
 
 
@@ -120,7 +131,7 @@ class _Section:
         owner = self._stack.hold(paragraph.indent, ahead)
         if owner is None:
             self._indent = paragraph.indent
-        self._add(paragraph, split_sentences(paragraph.text), owner)
+        self._add(paragraph, _sentences_of(paragraph.text), owner)
 
     def _item(self, paragraph: Paragraph, marker: Marker) -> None:
         text = paragraph.text[marker.length :]
@@ -129,7 +140,7 @@ class _Section:
             return
         current = self._stack.resume(marker, paragraph.indent) or self._open(paragraph, marker)
         current.label, current.item = marker.label, len(self._sentences)
-        first, *rest = split_sentences(text) or [""]
+        first, *rest = _sentences_of(text) or [""]
         number = paragraph.text[: marker.length] if marker.label else ""
         self._add(paragraph, [number + first, *rest], current)
 
@@ -158,9 +169,7 @@ class _Section:
         if last < self._start:
             return None
         sentence = self._sentences[last]
-        if sentence.group == (parent.group if parent else None) and not is_header_field(
-            sentence.text
-        ):
+        if sentence.group == (parent.group if parent else None):
             for place in (last, last - 1):
                 near = self._sentences[max(place, self._start)]
                 if near.block == sentence.block and introduces(near.text):
@@ -233,6 +242,14 @@ class _Section:
                 )
             self._sentences.append(sentence)
             offset += len(text) + 1
+
+
+def _sentences_of(text: str) -> list[str]:
+    """A run-in term, as in "Registro. El ejecutivo…", stays with the sentence that it names."""
+    sentences = split_sentences(text)
+    if len(sentences) > 1 and sentences[0].count(" ") < 3:
+        sentences[:2] = [" ".join(sentences[:2])]
+    return sentences
 
 
 def _next_markers(blocks: Sequence[Block | Heading]) -> list[Marker]:

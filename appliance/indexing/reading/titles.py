@@ -21,7 +21,7 @@ _OPENING = 20
 def find_title(blocks: Sequence[Block], margins: Sequence[Block]) -> str | None:
     """The title printed at the top, or else one that a field or a running header gives."""
     size = body_size(blocks)
-    opening = _opening(blocks)
+    opening = find_opening(blocks)
     names = [paragraph for paragraph in opening if _may_be_title(paragraph, size)]
     marked = [p for p in names if p.level is not None or stands_out(p, size) or p is opening[0]]
     marked.sort(key=lambda p: (9 if p.level is None else p.level, -round(p.size)))
@@ -52,7 +52,7 @@ def find_title(blocks: Sequence[Block], margins: Sequence[Block]) -> str | None:
     return max(spellings, key=lambda text: sum(not c.isascii() for c in text)).rstrip(".")
 
 
-def _opening(blocks: Sequence[Block]) -> list[Paragraph]:
+def find_opening(blocks: Sequence[Block]) -> list[Paragraph]:
     """The paragraphs before the first section or the first run of prose."""
     opening: list[Paragraph] = []
     for paragraph in blocks[:_OPENING]:

@@ -1,5 +1,6 @@
 """Joining printed lines back into paragraphs."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -13,6 +14,8 @@ from appliance.indexing.reading.markers import (
     is_division,
     is_title_like,
 )
+
+_DANGLING = re.compile(r" (?:de|del|el|la|los|las|al|en|con|para|por)$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +66,8 @@ def _continues(run: list[Paragraph], line: Line) -> bool:
         return line.wrapped and last.text.rpartition(" ")[2] in ("el", "la", "del", "al", "y")
     if lower:
         return line.wrapped or not closed
+    if _DANGLING.search(last.text[-8:]):
+        return True
     if is_header_field(text) or (as_field(text) and as_field(first.text)):
         return False
     if last.bold and not this.bold and all(part.bold for part in run):
