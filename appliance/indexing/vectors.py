@@ -11,15 +11,20 @@ from appliance.knowledge.documents import Document
 _TITLE, _HEADING, _ANTECEDENT = 0.5, 0.3, 0.4
 
 
+def ingredients(document: Document, position: int) -> list[tuple[str, float]]:
+    """The texts whose vectors add up to a sentence's, each with its weight."""
+    sentence, antecedent = document.sentences[position], document.antecedent(position)
+    heading = " ".join(sentence.headings[-2:]) or document.title
+    parts = [(sentence.text, 1.0), (heading, _HEADING), (document.title, _TITLE)]
+    if antecedent is not None:
+        parts.append((document.sentences[antecedent].text, _ANTECEDENT))
+    return parts
+
+
 def sentence_vectors(document: Document, embedder: Embedder) -> NDArray[np.float32]:
-    sentences = document.sentences
-    texts = [sentence.text for sentence in sentences]
-    headings = [" ".join(sentence.headings[-2:]) or document.title for sentence in sentences]
-    vectors = embedder.passages([*texts, *headings, document.title])
-    own, above, title = vectors[: len(texts)], vectors[len(texts) : -1], vectors[-1]
-    total = own + _HEADING * above + _TITLE * title
-    for position in range(len(sentences)):
-        if (antecedent := document.antecedent(position)) is not None:
-            total[position] += _ANTECEDENT * own[antecedent]
+    recipes = [ingredients(document, position) for position in range(len(document.sentences))]
+    texts = list({text: None for recipe in recipes for text, _ in recipe})
+    vectors = dict(zip(texts, embedder.passages(texts), strict=True))
+    total = np.array([sum(weight * vectors[text] for text, weight in recipe) for recipe in recipes])
     unit: NDArray[np.float32] = total / np.linalg.norm(total, axis=1, keepdims=True)
     return unit

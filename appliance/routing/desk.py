@@ -64,19 +64,28 @@ class Desk:
         self._calibration = calibration
         self._always = settings.model == "always"
         self._domains = domains
-        self._speller = Speller(vocabulary, snapshot.spellings())
+        self._speller = Speller(vocabulary, snapshot.spellings(), lambda _: False)
         self._names = Names(snapshot.domains.values(), vocabulary)
         self._router = Router(snapshot, vocabulary, self._names, calibration)
 
-    def route(self, text: str, topic: Topic, view: View, watch: Stopwatch) -> Decision:
+    def read(self, text: str, view: View) -> Message:
+        return read_message(self._speller.rewrite(text, view.uses), self._vocabulary)
+
+    def gather(self, message: Message, topic: Topic, view: View) -> tuple[Inquiry, Ask]:
+        """The message in its context, and what the search finds for it as a whole."""
+        inquiry = in_context(message, topic, self._names, self._vocabulary, view)
+        return inquiry, self._ask(inquiry.context, " ".join(inquiry.asks), inquiry, view)
+
+    def route(
+        self, text: str, topic: Topic, view: View, watch: Stopwatch, use_model: bool = True
+    ) -> Decision:
         with watch.stage("read"):
-            message = read_message(self._speller.rewrite(text, view.uses), self._vocabulary)
-            if message.courtesy:
-                signals = Signals(courtesy=True)
-                return Decision(message, choose(signals), signals, Inquiry("", ()))
-            inquiry = in_context(message, topic, self._names, self._vocabulary, view)
+            message = self.read(text, view)
+        if message.courtesy:
+            signals = Signals(courtesy=True)
+            return Decision(message, choose(signals), signals, Inquiry("", ()))
         with watch.stage("search"):
-            whole = self._ask(inquiry.context, " ".join(inquiry.asks), inquiry, view)
+            inquiry, whole = self.gather(message, topic, view)
             asks = [whole]
             if len(inquiry.asks) > 1:
                 # Any part may hold the subject of the others.
@@ -92,7 +101,7 @@ class Desk:
         across = any(_across_processes(ask) for ask in asks)
         vague = not across and self._is_vague(whole, inquiry, route)
         settled = across or vague or message.wants_person or route.confidence >= SURE
-        if self._always or not settled:
+        if use_model and (self._always or not settled):
             with watch.stage("model"):
                 route = self._router.with_model(route, whole.query, self._models.language_model)
                 asks = self._with_lookups(asks, route, view)

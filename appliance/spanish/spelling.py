@@ -35,8 +35,11 @@ def sound(word: str) -> str:
 
 
 class Speller:
-    def __init__(self, vocabulary: Vocabulary, written: Mapping[str, str]) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, written: Mapping[str, str], is_word: Callable[[str], bool]
+    ) -> None:
         """`written` gives each folded word of the corpus as it is written, commonest first."""
+        self._is_word = is_word
         self._abbreviations = vocabulary.abbreviations
         self._corpus = written
         self._written = {**vocabulary.spellings, **written}
@@ -47,25 +50,28 @@ class Speller:
 
     def rewrite(self, text: str, visible: Callable[[str], bool]) -> str:
         """`visible` tells whether a word of the corpus may be shown to the writer."""
-        return WORD.sub(lambda match: self._word(match[0], visible), text)
+        # Accents show care: such a writer's unfamiliar words are meant, not mistyped.
+        careful = fold(text.replace("ñ", "n")) != text.replace("ñ", "n").lower()
+        return WORD.sub(lambda match: self._word(match[0], careful, visible), text)
 
-    def _word(self, typed: str, visible: Callable[[str], bool]) -> str:
+    def _word(self, typed: str, careful: bool, visible: Callable[[str], bool]) -> str:
         word = fold(typed)
         if meaning := self._abbreviations.get(word):
             # The documents may use the abbreviation themselves, in capitals.
             acronym = self._corpus.get(word, "")
             return f"{meaning} ({acronym})" if acronym.isupper() and len(word) > 2 else meaning
         if word in self._written:
-            return self._written[word] if typed == word or typed.isupper() else typed
-        # An accent shows that the word was typed with care.
-        if typed.lower() != word or len(word) < 4:
-            return typed
-        intended = self._intended(word)
+            return (
+                self._written[word] if typed.isupper() or (typed == word and not careful) else typed
+            )
+        if len(word) < 4 or self._is_word(typed.lower()):
+            return typed.lower() if typed.isupper() and len(word) > 5 else typed
+        intended = self._intended(word, careful)
         if intended in self._corpus and not visible(intended):
             return typed
         return self._written.get(intended, typed)
 
-    def _intended(self, word: str) -> str:
+    def _intended(self, word: str, careful: bool) -> str:
         heard = sound(word)
         near = process.extract(
             word, self._by_initial.get(heard[:1], []), scorer=OSA.distance, score_cutoff=2, limit=12
@@ -74,6 +80,6 @@ class Speller:
             if sound(candidate) == heard:
                 return candidate
         slips = [candidate for candidate, distance, _ in near if distance == 1]
-        if len(word) < _SHORTEST_SLIP or any(stem(slip) == stem(word) for slip in slips):
+        if careful or len(word) < _SHORTEST_SLIP or any(stem(slip) == stem(word) for slip in slips):
             return word
         return slips[0] if slips else word
