@@ -33,8 +33,7 @@ def begin(
 
 def advance(flow: Flow, run: Run, text: str, context: Context) -> Move:
     way = walk(flow, run.values, context)
-    idle = context.now - run.touched >= context.idle
-    if idle or run.mode in ("resuming", "parked"):
+    if not is_active(run, context):
         if isinstance(way.at, Stop):
             return Move(None, yields="message")
         return _paused(flow, run, text, context)
@@ -69,10 +68,30 @@ def propose_scan(flow: Flow, run: Run, read: Mapping[str, str], context: Context
     return prompt(flow, replace(_asking(run), proposed=proposed, origin="scan"), context)
 
 
+def is_active(run: Run, context: Context) -> bool:
+    return context.now - run.touched < context.idle and run.mode not in ("resuming", "parked")
+
+
+def has_stopped(flow: Flow, run: Run, context: Context) -> bool:
+    return isinstance(walk(flow, run.values, context).at, Stop)
+
+
+def is_waiting(flow: Flow, run: Run, context: Context) -> bool:
+    return is_active(run, context) and not has_stopped(flow, run, context)
+
+
+def wants_text(flow: Flow, run: Run, context: Context) -> bool:
+    return _wants_text(walk(flow, run.values, context))
+
+
 def accepts_scan(flow: Flow, run: Run, context: Context) -> bool:
     step = walk(flow, run.values, context).at
-    active = context.now - run.touched < context.idle and run.mode not in ("resuming", "parked")
-    return active and isinstance(step, Collect) and step.scan is not None
+    return is_active(run, context) and isinstance(step, Collect) and step.scan is not None
+
+
+def interrupted(run: Run, context: Context) -> Run:
+    """Someone else has spoken, which counts as having left the procedure idle."""
+    return replace(run, touched=context.now - context.idle)
 
 
 def parked(run: Run) -> Run:

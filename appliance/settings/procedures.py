@@ -56,6 +56,8 @@ class HandoffSettings(Section):
     default_queue: str = Field("general", min_length=1)
     claim_minutes: float = Field(10, gt=0)
     duty_minutes: float = Field(2, gt=0)
+    groups: dict[str, frozenset[str]] = Field(default_factory=dict)
+    """Limits a queue to the operators of some groups."""
 
 
 class RolloutSettings(Section):

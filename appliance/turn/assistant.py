@@ -1,18 +1,23 @@
 """The long-lived parts that turns use: models, vocabulary, calibration and the snapshot."""
 
+import shutil
 import threading
 from datetime import date
 
 from appliance.access.principal import Principal
 from appliance.answering.gate import Gate
+from appliance.flows.business_days import load_calendar
+from appliance.flows.loading import load_flows
 from appliance.inference.installed import Models
 from appliance.knowledge.shelf import Shelf
 from appliance.knowledge.view import View
 from appliance.routing.desk import Desk
 from appliance.settings.calibration import Calibration, load_calibration
-from appliance.settings.domains import load_domains
+from appliance.settings.domains import DomainSettings, load_domains
 from appliance.settings.site import Site
 from appliance.spanish.vocabulary import Vocabulary
+
+_UNCONFIGURED = DomainSettings()
 
 
 class Assistant:
@@ -27,6 +32,9 @@ class Assistant:
         self.models = models
         self.vocabulary = Vocabulary(site.config)
         self.domains = load_domains(site.config)
+        self.flows = load_flows(site.config, site.settings.procedures.connectors)
+        self.calendar = load_calendar(site.config)
+        self.can_scan = shutil.which("tesseract") is not None
         self.calibration = calibration or load_calibration(site, models.checksums)
         self.floor = site.settings.answers.floor
         self.shelf = shelf or Shelf(site.data, models.embedder.checksum)
@@ -36,6 +44,12 @@ class Assistant:
     @property
     def gate(self) -> Gate:
         return Gate(self.models.reranker, self.calibration)
+
+    def domain(self, key: str | None) -> DomainSettings:
+        return self.domains.get(key or "") or _UNCONFIGURED
+
+    def queue(self, domain: str | None) -> str:
+        return self.domain(domain).queue or self.site.settings.handoff.default_queue
 
     def view(self, principal: Principal, today: date) -> View:
         """What the principal may read of the snapshot being served."""

@@ -8,6 +8,7 @@ from appliance.answering.wording import say
 from appliance.knowledge.passages import IMPLICIT_DOMAIN
 from appliance.knowledge.view import View
 from appliance.routing.desk import Decision
+from appliance.spanish.sayings import numbered
 from appliance.turn.citations import citations, related
 from appliance.turn.reply import Reply, Tool
 
@@ -29,18 +30,8 @@ def clarify(decision: Decision, view: View) -> Reply:
     options = tuple(
         d.name for d in domains.values() if d.id in likeliest and d.id != IMPLICIT_DOMAIN
     )
-    lines = [f"{number}. {option}" for number, option in enumerate(options, 1)]
     question = say("which_process" if options else "which_subject")
-    return Reply("\n".join([question, *lines]), "clarify", options=options)
-
-
-def handoff(decision: Decision, view: View, findings: Sequence[Finding] = ()) -> Reply:
-    text = say("handoff_asked" if decision.message.wants_person else "handoff_unsure")
-    for process in view.snapshot.table.processes:
-        area = process.facts.get("area_responsable")
-        if area and process.id == decision.domain and decision.confidence >= 0.5:
-            text += " " + say("responsible_area", area=area)
-    return Reply(text, "handoff", related=related(findings))
+    return Reply("\n".join([question, *numbered(options)]), "clarify", options=options)
 
 
 def no_information(findings: Sequence[Finding]) -> Reply:

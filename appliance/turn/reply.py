@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from appliance.flows.run import Progress
+from appliance.records import cases, tickets
+
 Outcome = Literal[
     "answer", "no_information", "out_of_scope", "greeting", "clarify", "handoff", "flow"
 ]
@@ -40,6 +43,26 @@ class Related:
 
 
 @dataclass(frozen=True, slots=True)
+class CaseStatus:
+    folio: str
+    name: str
+    status: cases.Status
+    created_at: str
+    due: str | None
+    overdue: bool = False
+    """Its delivery is late."""
+    detail: str = ""
+    """The receiving system's reference, or its reason for rejecting the case."""
+
+
+@dataclass(frozen=True, slots=True)
+class TicketStatus:
+    status: tickets.Status
+    queue: str
+    operator: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Reply:
     response: str
     outcome: Outcome
@@ -51,3 +74,7 @@ class Reply:
     reason: str = ""
     options: tuple[str, ...] = ()
     related: tuple[Related, ...] = ()
+    procedure: Progress | None = None
+    case: CaseStatus | None = None
+    ticket: TicketStatus | None = None
+    served_by: Literal["assistant", "previous", "queue"] = "assistant"

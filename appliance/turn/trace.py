@@ -6,6 +6,7 @@ from typing import Any
 
 from appliance.answering.specialist import Finding
 from appliance.routing.desk import Decision
+from appliance.turn.reply import Reply
 
 _DOMAINS_KEPT = 5
 
@@ -25,8 +26,14 @@ class Trace:
 
 
 def trace_of(
-    snapshot: str, stages: dict[str, float], decision: Decision, findings: Sequence[Finding]
+    snapshot: str,
+    stages: dict[str, float],
+    reply: Reply,
+    decision: Decision | None = None,
+    findings: Sequence[Finding] = (),
 ) -> Trace:
+    if decision is None:
+        return Trace(snapshot, stages, unrouted(reply))
     route = decision.route
     summary = routed(decision) | {
         "context": decision.inquiry.context,
@@ -80,4 +87,18 @@ def routed(decision: Decision) -> dict[str, Any]:
         "missing": [*decision.verdict.missing],
         "reason": decision.verdict.reason,
         "model_called": bool(decision.route and decision.route.model_called),
+    }
+
+
+def unrouted(reply: Reply) -> dict[str, Any]:
+    """The same, for a turn that code settled without the router."""
+    progress = reply.procedure
+    return {
+        "domain": reply.domain,
+        "action": reply.outcome,
+        "confidence": reply.confidence,
+        "entities": {"tramite": progress.flow, "estado": progress.status} if progress else {},
+        "missing": [progress.field] if progress and progress.field else [],
+        "reason": reply.reason,
+        "model_called": False,
     }

@@ -1,0 +1,1 @@
+"""The queue between employees and the operators who help them."""

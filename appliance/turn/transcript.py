@@ -1,0 +1,31 @@
+"""A conversation as it was lived: turns, operators' replies and notices, in order."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import sqlalchemy as sa
+
+from appliance.records.conversations import turns_of
+from appliance.records.notes import notes_of
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    role: Literal["user", "assistant", "operator", "notice"]
+    content: str
+    created_at: str
+    author: str | None = None
+    trace_id: str | None = None
+
+
+def transcript(db: sa.Connection, conversation_id: str) -> list[Line]:
+    lines = []
+    for turn in turns_of(db, conversation_id):
+        lines.append(Line("user", turn.message, turn.created_at, trace_id=turn.trace_id))
+        lines.append(
+            Line("assistant", turn.reply["response"], turn.created_at, trace_id=turn.trace_id)
+        )
+    lines += [
+        Line(n.role, n.content, n.created_at, n.author) for n in notes_of(db, conversation_id)
+    ]
+    return sorted(lines, key=lambda line: line.created_at)
