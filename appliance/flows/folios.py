@@ -1,4 +1,4 @@
-"""Folios such as ACL-7K3M9-QX2TD.
+"""Folios such as ACL-K73M9-QX2TD.
 
 They are random, so records restored from a backup cannot issue one again. The last character
 catches any one wrong character, and any two swapped.
@@ -20,7 +20,9 @@ class Folio:
 
 
 def new_folio(prefix: str) -> str:
-    body = "".join(secrets.choice(_ALPHABET) for _ in range(9))
+    # Each group opens with a letter, so that a folio is never masked as an account or a phone.
+    letters = _ALPHABET.lstrip("23456789")
+    body = "".join(secrets.choice(_ALPHABET if place % 5 else letters) for place in range(9))
     return f"{prefix}-{body[:5]}-{body[5:]}{_check(body)}"
 
 

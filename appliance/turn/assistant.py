@@ -1,5 +1,6 @@
 """The long-lived parts that turns use: models, vocabulary, calibration and the snapshot."""
 
+import logging
 import shutil
 import threading
 from datetime import date
@@ -16,6 +17,7 @@ from appliance.settings.calibration import Calibration, load_calibration
 from appliance.settings.domains import DomainSettings, load_domains
 from appliance.settings.site import Site
 from appliance.spanish.vocabulary import Vocabulary
+from appliance.turn.coherence import mismatches
 
 _UNCONFIGURED = DomainSettings()
 
@@ -60,6 +62,9 @@ class Assistant:
         view = self.view(principal, today)
         with self._lock:
             if self._desk is None or self._desk.snapshot is not view.snapshot:
+                # Not fatal: a nightly index that loses a row must not stop every other answer.
+                for problem in mismatches(self.site, self.flows, view.snapshot):
+                    logging.getLogger(__name__).warning("%s", problem)
                 self._desk = Desk(
                     view.snapshot,
                     self.models,
