@@ -55,9 +55,8 @@ def score_routing(assistant: Assistant) -> None:
     cases = [json.loads(line) for line in lines]
     routed = [route_alone(assistant, TELLER, case["text"])["domain"] for case in cases]
     right = sum(domain == case["domain"] for domain, case in zip(routed, cases, strict=True))
-    print(
-        f"town hall, routed right: {right}/{len(cases)} = {right / len(cases):.1%} (target: at least 90%)"
-    )
+    share = f"{right}/{len(cases)} = {right / len(cases):.1%}"
+    print(f"town hall, routed right: {share} (target: at least 90%)")
     print(f"town hall, judged out of scope: {routed.count(None)}")
 
 
