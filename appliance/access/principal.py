@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from appliance.settings.access import ROLES, Role
+
 
 @dataclass(frozen=True, slots=True)
 class Principal:
@@ -10,6 +12,13 @@ class Principal:
     user_id: str
     """Who the caller says is typing. It grants nothing."""
     groups: frozenset[str] = frozenset()
+    roles: frozenset[Role] = frozenset({"employee"})
+    name: str = ""
+    """For display."""
+
+    @property
+    def is_token(self) -> bool:
+        return self.id.startswith("token:")
 
 
-COMMAND_LINE = Principal("cli", "cli")
+COMMAND_LINE = Principal("cli", "cli", roles=frozenset(ROLES))
