@@ -1,6 +1,7 @@
 """Puts the HTTP application together."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, closing
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from litestar.types import ControllerRouterHandler
 from appliance.errors import ApplianceError
 from appliance.records.database import Records
 from appliance.turn.assistant import Assistant
+from appliance.turn.courier import Courier
 from appliance.web import sign_in
 from appliance.web.api.chat import chat, history
 from appliance.web.api.docs import openapi_config
@@ -45,10 +47,18 @@ def create_app(
     assistant: Assistant, records: Records, routes: Sequence[ControllerRouterHandler] = ROUTES
 ) -> Litestar:
     services = Services(assistant, records)
+
+    @asynccontextmanager
+    async def working(_: Litestar) -> AsyncIterator[None]:
+        # The pool closes first: a turn that is finishing may still leave work for the courier.
+        with Courier(assistant.site, records), closing(services.pool):
+            yield
+
     app = Litestar(
         routes,
         state=State({"services": services}),
         request_class=_Request,
+        lifespan=[working],
         guards=[guard],
         exception_handlers={Exception: respond},
         openapi_config=openapi_config(),

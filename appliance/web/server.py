@@ -78,7 +78,7 @@ def serve(
     )
     # uvicorn raises the signal again once it has finished; as an interrupt it lets the rest close.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with closing(records), closing(app.state.services.pool), suppress(KeyboardInterrupt):
+    with closing(records), suppress(KeyboardInterrupt):
         announce(_address(settings, listener), records)
         uvicorn.Server(config).run([listener])
 

@@ -49,7 +49,6 @@ class Running:
         self.records = stack.enter_context(closing(Records(site.data)))
         self.app = create_app(Assistant(site, models), self.records, **options)
         self.services = self.app.state.services
-        stack.callback(self.services.pool.close)
         self.url = stack.enter_context(on_loopback(self.app))
         self._stack = stack
         self._numbers = itertools.count(1)

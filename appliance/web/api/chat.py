@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated, Literal
 
 from litestar import get, post
@@ -13,6 +14,7 @@ from appliance.access.reading import read_conversation
 from appliance.errors import ApplianceError
 from appliance.turn.commit import ChatResponse, converse
 from appliance.turn.pipeline import LONGEST_MESSAGE, normalise
+from appliance.turn.transcript import transcript
 from appliance.web.api.docs import NEEDS_TOKEN, problems
 from appliance.web.rules import allow
 from appliance.web.services import Call, Services, services_of
@@ -45,7 +47,7 @@ class ChatRequest(BaseModel):
 
 @dataclass(frozen=True, slots=True)
 class HistoryEntry:
-    role: Literal["user", "assistant"]
+    role: Literal["user", "assistant", "operator", "notice"]
     content: str
 
 
@@ -65,10 +67,10 @@ async def send_message(
 ) -> ChatResponse:
     started = time.perf_counter()
     normalise(text)  # Bad input is refused without waiting in the queue.
-    response = await services.take_turn(
-        lambda: converse(services.assistant, services.records, principal, conversation_id, text),
-        conversation_id,
+    turn = partial(
+        converse, services.assistant, services.records, principal, conversation_id, text, message_id
     )
+    response = await services.take_turn(turn, conversation_id)
     for observer in services.on_turn:
         observer(response, time.perf_counter() - started)
     return response
@@ -108,8 +110,12 @@ def history(request: Call, conversation_id: FromPath[str]) -> History:
     conversation, turns = read_conversation(
         services.records, services.site.settings.access, request.user, conversation_id
     )
-    entries = []
-    for turn in turns:
-        entries.append(HistoryEntry("user", turn.message))
-        entries.append(HistoryEntry("assistant", turn.reply["response"]))
+    with services.records.reading() as db:
+        lines = transcript(db, conversation_id)
+    shown = {turn.trace_id: turn.reply["response"] for turn in turns}
+    entries = [
+        HistoryEntry(it.role, shown[it.trace_id or ""] if it.role == "assistant" else it.content)
+        for it in lines
+        if it.trace_id is None or it.trace_id in shown
+    ]
     return History(conversation.id, entries, conversation.turn_count)
