@@ -23,7 +23,11 @@ from appliance.indexing.reading.markers import (
 from appliance.spanish.text import fold
 
 _PUBLISHED = re.compile(r"Publicad[oa] en el Diario Oficial de la Federación el (.{10,30}\d{4})\.?")
-_CLAUSE_NAME = re.compile(r"([^.:]{3,70}?)(?:\.-|[.:]) (?=[A-ZÁÉÍÓÚ])")
+# A clause's name, as in "PRIMERA.- Objeto. El Banco…", and not a short first sentence.
+_CLAUSE_NAME = re.compile(
+    r"(?!(?:Se|No|Es|Son|El|Las?|Los|Quedan?|Está|Será|Habrá|Tod[oa]) )"
+    r"([^.:]{3,70}?)(?:\.-|[.:]) (?=[A-ZÁÉÍÓÚ])"
+)
 _QUESTION = re.compile(r"(?:(?:P|Pregunta)[:.] )?¿[^?]{3,160}\?")
 _REFORMS, _DECREE, _ANNEX, _ARTICLE = -3, -2, -1, len(DIVISIONS)
 
@@ -220,7 +224,7 @@ def _is_plain_heading(
     if paragraph.level is not None:
         # Authors and converters put heading styles on whole sentences too.
         return not (text.endswith(".") and text.count(" ") > 14)
-    if after is None:
+    if after is None or text.startswith("("):
         return False
     if paragraph.size > 1.08 * size:
         return is_title_like(text.rstrip(":."), most_words=25)
@@ -235,8 +239,10 @@ def _is_plain_heading(
     if text.isupper():
         return len(text) > 4 and is_title_like(text.rstrip(":"))
     # With nothing to mark it, a heading is a short line between a finished text and a new one.
-    opens_text = not after or is_closed(after) or bool(find_marker(after))
-    settled = not before or is_closed(before) or bool(find_marker(before) or as_field(before))
-    label = bool(after) and not find_marker(after) and after.endswith(".")
+    opens_text = not after or is_closed(after) or ". " in after or bool(find_marker(after))
+    settled = (
+        not before or not is_title_like(before) or bool(find_marker(before) or as_field(before))
+    )
+    label = bool(after) and not find_marker(after) and (after.endswith(".") or ". " in after)
     short = is_title_like(text, 8) or (label and is_title_like(text.removesuffix(":"), 3))
     return guess and short and opens_text and (settled or is_division(before or ""))

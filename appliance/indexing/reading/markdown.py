@@ -21,7 +21,7 @@ _STRAY_BOLD = re.compile(r"(?<!\*)\*\*(?![*\d])")
 
 
 def read(path: Path) -> Content:
-    text = "\n".join(read_text(path).splitlines())
+    text = "\n".join(read_text(path).replace("\xa0", " ").splitlines())
     fields: list[Block] = [
         Paragraph(tidy(f"{key.replace('_', ' ').capitalize()}: {value}"))
         for matter in _FRONT_MATTER.finditer(text)

@@ -23,9 +23,9 @@ DIVISION = re.compile(
     rf"|{_ORDINAL} (?P<late_kind>{_DIVISION}))(?:{_DASH}? {_CAPITAL}(?P<name>.+)|{_DASH}?)"
 )
 ARTICLE = re.compile(
-    rf"[\"“]?(?=[A-ZÚ])(?P<label>(?i:art[ií]culo|art\.|cl[aá]usula|regla) "
+    rf"[\"“]?(?=[A-ZÚ\d])(?P<label>(?i:art[ií]culo|art\.|cl[aá]usula|regla) "
     rf"(?:\d+(?:\.\d+)*(?:\.?[oº°ª])?{_SUFFIX}(?:[- ][A-Z](?=\.))?|{_ORDINAL}{_SUFFIX})"
-    rf"|(?P<bare>{_ORDINAL}{_SUFFIX}))(?:(?P<dash>{_DASH}) ?{_CAPITAL}(?!\d)|$)"
+    rf"|(?P<bare>(?:{_ORDINAL}|\d+[ªa]){_SUFFIX}))(?:(?P<dash>{_DASH})(?: |(?![\d ])){_CAPITAL}|$)"
 )
 TRANSITORY = re.compile(
     r"(?:art[ií]culos? |disposici[oó]n(?:es)? )?t ?r ?a ?n ?s ?i ?t ?o ?r ?i ?[oa](?: ?s)?"

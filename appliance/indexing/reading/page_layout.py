@@ -1,12 +1,10 @@
 """Words on a page, put in reading order: lines, columns and tables."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import NamedTuple
-
-from appliance.indexing.reading.markers import find_marker
 
 
 class Word(NamedTuple):
@@ -125,10 +123,10 @@ def in_reading_order(parts: Sequence[Part], margin: float, limit: float) -> list
             for side in sides or ():
                 edges = [(p.left, p.right) for p in side if isinstance(p, PrintedLine)]
                 ordered += in_reading_order(side, min(edges)[0], max(e[1] for e in edges))
-            ordered += [] if sides else _with_aligned_tables(band)
+            ordered += [] if sides else band
         if found:
             return ordered
-    return _with_aligned_tables(parts)
+    return list(parts)
 
 
 def _crosses(part: Part, gutter: float) -> bool:
@@ -163,67 +161,3 @@ def _columns(band: Sequence[Part], gutter: float, width: float) -> list[list[Par
         side: list[Part] = [*lines, *tables]
         sides.append(sorted(side, key=lambda part: part.top))
     return sides
-
-
-def _with_aligned_tables(parts: Sequence[Part]) -> list[Part]:
-    """Lines whose pieces stand in columns become a table, though nothing rules it."""
-    result: list[Part] = []
-    place = 0
-    while place < len(parts):
-        rows = list(_aligned_rows(parts[place:]))
-        if sum(bool(row[0]) and sum(map(bool, row)) > 1 for _, row in rows) < 3:
-            result.append(parts[place])
-            place += 1
-        else:
-            result.append(_aligned_table(rows))
-            place += len(rows)
-    return result
-
-
-def _aligned_rows(parts: Sequence[Part]) -> Iterator[tuple[PrintedLine, list[list[Word]]]]:
-    """Lines from the first on, each cut at the first one's columns, for as long as they fit."""
-    first = parts[0]
-    if not isinstance(first, PrintedLine) or len(heads := first.pieces(1.3)) < 2:
-        return
-    if (
-        len(heads[0]) < 3
-        and find_marker(f"{' '.join(word.text for word in heads[0])} Texto")
-        and not first.words[-1].bold
-    ):
-        return
-    spans = [(head[0].left, head[-1].right) for head in heads]
-    bottom = first.bottom
-    for line in parts:
-        if not isinstance(line, PrintedLine) or line.top - bottom > 2.5 * line.size:
-            return
-        row: list[list[Word]] = [[] for _ in spans]
-        for piece in line.pieces(0.8):
-            left, right = piece[0].left, piece[-1].right
-            under = [i for i, (a, b) in enumerate(spans) if left < b + 4 and a - 4 < right]
-            if len(under) > 1:
-                return
-            nearest = min(range(len(spans)), key=lambda i: abs(sum(spans[i]) - left - right))
-            row[under[0] if under else nearest] += piece
-        gap = line.top - bottom
-        wraps = gap < -0.25 * line.size or (gap < 0.5 * line.size and line.text[0].islower())
-        if not any(row[1:]) and not wraps:
-            return
-        bottom = line.bottom
-        yield line, row
-
-
-def _aligned_table(lines: Sequence[tuple[PrintedLine, list[list[Word]]]]) -> PrintedTable:
-    rows: list[list[PrintedCell]] = []
-    gaps = [0, *(line.top - before.bottom for (before, _), (line, _) in pairwise(lines))]
-    # Lines that overlap belong to cells centred on their row, whose first line may be in any.
-    centred = min(gaps) < -0.25 * lines[0][0].size
-    for (line, pieces), gap in zip(lines, gaps, strict=True):
-        opens = bool(pieces[0]) and not pieces[0][0].text[0].islower()
-        if not rows or (gap > 0.3 * line.size if centred else opens):
-            rows.append([PrintedCell([]) for _ in pieces])
-        for cell, words in zip(rows[-1], pieces, strict=True):
-            if words:
-                cell.parts.append(PrintedLine(words, line.page, line.ocr))
-    first, heads = lines[0]
-    edges = [*(head[0].left if head else first.left for head in heads), first.limit]
-    return PrintedTable(rows, edges, first.top, lines[-1][0].bottom, first.page)

@@ -8,6 +8,7 @@ from typing import Any
 import pypdfium2 as pdfium
 
 from appliance.errors import ApplianceError
+from appliance.indexing.reading.aligned_tables import with_aligned_tables
 from appliance.indexing.reading.blocks import Block, Cell, Content, Paragraph, Table
 from appliance.indexing.reading.furniture import strip_running
 from appliance.indexing.reading.markers import find_marker, is_closed, is_division
@@ -58,7 +59,9 @@ def read(path: Path) -> Content:
 
     bodies, removed = strip_running(pages, describe)
     margins = [block for part in removed for block in _margin_blocks(part)]
-    return Content(_blocks(list(_ordered(bodies))), margins, len(pages), warnings)
+    return Content(
+        _blocks(list(with_aligned_tables(list(_ordered(bodies))))), margins, len(pages), warnings
+    )
 
 
 def _marks(page: Any, number: int, warnings: list[str]) -> PageMarks:
@@ -77,7 +80,11 @@ def _marks(page: Any, number: int, warnings: list[str]) -> PageMarks:
         return marks
     if not scan.words and not marks.words:
         warnings.append(f"Page {number} is a picture with no legible text. Check its scan.")
-    return scan if len(scan.words) > 2 * len(marks.words) else marks
+    if len(scan.words) <= 2 * len(marks.words):
+        return marks
+    if scan.doubtful:
+        warnings.append(f"OCR was unsure of page {number}. Check its figures, or use the original.")
+    return scan
 
 
 def _margin_blocks(part: Part) -> list[Block]:

@@ -39,6 +39,8 @@ class PageMarks:
     drawn: int = 0
     """How many shapes it has."""
     ocr: bool = False
+    doubtful: bool = False
+    """OCR was unsure of many of its words."""
 
 
 def read_marks(page: Any) -> PageMarks:

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, product
+from itertools import groupby, pairwise, product
 from typing import NamedTuple
 
 from appliance.indexing.reading.page_layout import (
@@ -58,8 +58,10 @@ def lay_out(
     for grid in sorted(grids, key=lambda grid: max(r.end - r.start for r in grid.across)):
         xs, ys = grid.edges()
         cells = _cells(grid, xs, ys)
-        if len(set(cells.values())) < 2:
+        # Where columns or rows are not ruled, they are found later from the text.
+        if len(xs) < 3 or not cells or _hides_rows(xs, ys, loose):
             continue
+        _split_unruled(cells, xs, ys, loose)
         inside: dict[PrintedCell | None, list[Word]] = {}
         for word in loose:
             x, y = (word.left + word.right) / 2, (word.top + word.bottom) / 2
@@ -84,6 +86,48 @@ def lay_out(
             tables.append(PrintedTable(rows, xs, ys[0], ys[-1], page))
     parts: list[Part] = [*group_lines(loose, page, ocr), *tables]
     return sorted(parts, key=lambda part: part.top)
+
+
+def _hides_rows(xs: Sequence[float], ys: Sequence[float], words: Sequence[Word]) -> bool:
+    """Whether all below the header is one ruled row, though several lines of it open a row."""
+    if len(ys) > 3:
+        return False
+    held = [
+        w for w in words if ys[-2] < (w.top + w.bottom) / 2 < ys[-1] and xs[0] < w.right < xs[-1]
+    ]
+    lines = group_lines(held, 0, False)
+    return (
+        sum(
+            line.left < xs[1] < line.right and not line.text[0].islower() and ": " not in line.text
+            for line in lines
+        )
+        > 2
+    )
+
+
+def _split_unruled(
+    cells: dict[tuple[int, int], PrintedCell],
+    xs: Sequence[float],
+    ys: Sequence[float],
+    words: Sequence[Word],
+) -> None:
+    """Some styles rule only some rows: text that keeps to the columns is not a merged cell."""
+    for row, (top, bottom) in enumerate(pairwise(ys)):
+        for _, group in groupby(range(len(xs) - 1), key=lambda column: cells[row, column]):
+            columns = list(group)
+            if len(columns) < 2:
+                continue
+            left, right = xs[columns[0]], xs[columns[-1] + 1]
+            held = [
+                w for w in words if top < (w.top + w.bottom) / 2 < bottom and left < w.right < right
+            ]
+            spans = {
+                (bisect_right(xs, piece[0].left + 1), bisect_right(xs, piece[-1].right - 1))
+                for line in group_lines(held, 0, False)
+                for piece in line.pieces(0.8)
+            }
+            if len(spans) > 1 and all(start == end for start, end in spans):
+                cells.update({(row, column): PrintedCell([]) for column in columns})
 
 
 def _distinct(values: Iterable[float], gap: float = _SLIVER) -> list[float]:

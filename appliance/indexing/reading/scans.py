@@ -1,5 +1,6 @@
 """The words and rules of a scanned page."""
 
+import re
 from itertools import groupby
 from statistics import median
 from typing import Any
@@ -18,6 +19,8 @@ _SCALE = 300 / 72
 _MOST_PIXELS = 5000
 # Below this mean confidence, a line is a signature, a stamp or a logo.
 _LEGIBLE = 50
+# A page is reported when over this share of its words are under this confidence.
+_DOUBTFUL_SHARE, _SURE = 0.1, 80
 _SHORTEST_RULE = 28
 _THICKEST_RULE = 3
 
@@ -51,7 +54,7 @@ def _straightened(image: Image.Image) -> Image.Image:
 
 def _read(image: Image.Image, scale: float) -> tuple[PageMarks, bool]:
     pixels = np.array(image)
-    dark = pixels < 170
+    dark = pixels < 0.85 * np.median(pixels[::8, ::8])
     # Rules are rubbed out once found, since they are misread as letters.
     across, down = _take_rules(dark, pixels, scale), _take_rules(dark.T, pixels.T, scale)
     found = recognise_words(Image.fromarray(pixels))
@@ -63,11 +66,19 @@ def _read(image: Image.Image, scale: float) -> tuple[PageMarks, bool]:
     for word in kept:
         middle = (word.top + word.bottom) / 2 / scale
         box = word.left / scale, middle - size / 2, word.right / scale, middle + size / 2
-        if text := tidy(word.text):
+        if text := _mended(tidy(word.text)):
             words.append(Word(text, *box, size, bold=False))
     marks = PageMarks(image.height / scale, words, across, down, ocr=True)
+    marks.doubtful = sum(w.confidence < _SURE for w in found) > _DOUBTFUL_SHARE * len(found)
     upright = size < 4 * median((w.right - w.left) / len(w.text) for w in words) if words else False
     return marks, not found or (upright and _confidence(found) >= 60)
+
+
+def _mended(word: str) -> str:
+    """The Roman I is read as l or as a bar, and so are the remains of a rule."""
+    if re.fullmatch(r"[IVXl|]+\.-?|[IVXl]{2,}", word):
+        return re.sub(r"[l|]", "I", word)
+    return word.strip("|")
 
 
 def _confidence(words: list[OcrWord]) -> float:

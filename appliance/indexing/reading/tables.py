@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from appliance.indexing.reading.blocks import (
     Block,
@@ -65,7 +66,7 @@ def as_blocks(table: Table) -> list[Block] | None:
     ):
         return None
     named = sum(any(facts[:-1]) for facts in labels)
-    inline = sum(is_header_field(p.text) for p in paragraphs_in([table]))
+    inline = sum(is_header_field(p.text) for p in paragraphs_in([table])) if len(rows) < 8 else 0
     colons = all(len(cells) == 1 or cells[0].text.endswith(":") for cells in rows)
     facts = {fact for row in labels for fact in row[:-1]}
     if (
@@ -153,22 +154,23 @@ def _names_columns(row: Row, below: Sequence[Row]) -> bool:
 
 def _headers(row: Row, below: Sequence[Row]) -> tuple[list[str], int]:
     """Each column's header, and how many of the rows below it took: headers may have two tiers."""
-    tiers = [row]
-    if len(below) > 1 and len(below[0]) == len(row):
-        under = below[0]
-        split = any(
-            row[i] is row[i + 1] and len(filled(under[i : i + 2])) == 2 for i in range(len(row) - 1)
-        )
-        shared = any(
-            a is b or not b.blocks or not a.blocks for a, b in zip(row, under, strict=True)
-        )
-        if split and (shared or all(cell.bold for cell in under)):
-            tiers.append(under)
-    names = [
-        ", ".join(cell.text.rstrip(":") for cell in filled(column))
-        for column in zip(*tiers, strict=True)
-    ]
-    return names, len(tiers) - 1
+    upper = [cell.text.rstrip(":") for cell in row]
+    if len(below) < 2 or len(below[0]) != len(row):
+        return upper, 0
+    lower = [cell.text.rstrip(":") for cell in below[0]]
+    # A header over several columns is merged, repeated or, in a CSV file, followed by blanks.
+    spread: list[str] = []
+    for text in upper:
+        spread.append(text or "".join(spread[-1:]))
+    split = any(
+        a and a == b and c and d and c != d
+        for (a, b), (c, d) in zip(pairwise(spread), pairwise(lower), strict=True)
+    )
+    shared = any(a is b and a.blocks for a, b in zip(row, below[0], strict=True))
+    labels = all(cell.bold for cell in below[0]) or not any(map(str.isdigit, "".join(lower)))
+    if not (split and (shared or labels)):
+        return upper, 0
+    return [", ".join(dict.fromkeys(filter(None, n))) for n in zip(spread, lower, strict=True)], 1
 
 
 def _record(row: Row, headers: Sequence[str]) -> Record:

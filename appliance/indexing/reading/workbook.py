@@ -29,7 +29,7 @@ def read(path: Path) -> Content:
     sheets, warnings = read_sheets(path)
     blocks: list[Block] = []
     for name, rows in sheets.items():
-        if len(sheets) > 1:
+        if len(sheets) > 1 and (blocks or not _UNNAMED.fullmatch(name)):
             blocks.append(Paragraph(tidy(name), level=2))
         blocks += sheet_blocks(rows)
     named = [name for name in sheets if len(sheets) == 1 and not _UNNAMED.fullmatch(name)]

@@ -66,7 +66,9 @@ def _continues(run: list[Paragraph], line: Line) -> bool:
         return line.wrapped and last.text.rpartition(" ")[2] in ("el", "la", "del", "al", "y")
     if lower:
         return line.wrapped or not closed
-    if _DANGLING.search(last.text[-8:]):
+    if _DANGLING.search(last.text[-8:]) or (
+        len(last.text) > 30 and last.text.rfind("(") > last.text.rfind(")")
+    ):
         return True
     if is_header_field(text) or (as_field(text) and as_field(first.text)):
         return False

@@ -183,6 +183,12 @@ def test_a_web_page_loses_its_site(read):
     assert lead_in(result, result.sentences[1]) == "Se requiere:"
 
 
+def test_a_csv_header_may_have_two_tiers(read):
+    result = read("Producto,Plazo,\n,Local,Foráneo\nDébito,1 día,2 días\n", "a.csv")
+
+    assert texts(result) == ["Producto: Débito · Plazo, Local: 1 día · Plazo, Foráneo: 2 días"]
+
+
 def test_a_csv_file_may_have_a_title_and_semicolons(read):
     result = read("Comisiones 2027\n\nProducto;Costo\nDébito;$1,500.00\n", "a.csv")
 

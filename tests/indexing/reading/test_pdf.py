@@ -125,6 +125,25 @@ def test_a_table_with_no_rules_is_found_by_its_alignment(read):
     ]
 
 
+def test_a_framed_table_with_only_its_header_ruled_keeps_its_rows(read):
+    page = (
+        row(200, "Producto", "Plazo", bold=True)
+        + box(72, 222, 300, 50, "Débito", "Crédito", "Nómina")
+        + write(227, 236, "10 días", "45 días", "5 días")
+    )
+
+    assert texts(read(pdf(TITLE + page), "a.pdf"))[1:] == [
+        "Producto: Crédito · Plazo: 45 días",
+        "Producto: Nómina · Plazo: 5 días",
+    ]
+
+
+def test_a_line_that_happens_to_open_a_few_pages_is_not_a_header(read):
+    openings = ["Se deroga." if page % 5 == 0 else f"Nota {chr(65 + page)}." for page in range(20)]
+
+    assert texts(read(pdf(*(write(72, 80, text) for text in openings)), "a.pdf")) == openings
+
+
 def test_hanging_numbers_are_a_list_and_reform_calls_are_dropped(read):
     page = (
         write(72, 200, "Artículo 3.- Se requiere:")

@@ -150,6 +150,9 @@ def test_a_file_reads_the_same_however_it_was_saved(read, saved):
         ("4. Atención\n\n4.1 Plazos\n\nSon diez días.", ("4. Atención", "4.1 Plazos")),
         ("**PRIMERA.- Objeto.** Son diez días.", ("PRIMERA. Objeto",)),
         ("CLÁUSULA DÉCIMA SEGUNDA. Son diez días.", ("CLÁUSULA DÉCIMA SEGUNDA",)),
+        ("7ª. Son diez días.", ("7ª",)),
+        ("Artículo 2. Son diez días. No se prorrogan.", ("Artículo 2",)),
+        ("Artículo 3. 90 días es el plazo. Son diez días más.", ("Artículo 3",)),
         ("Artículo 8o. Bis 1.- Son diez días.", ("Artículo 8o. Bis 1",)),
         ("## Dudas\n\n¿Cuánto tarda?\n\nSon diez días.", ("Dudas", "¿Cuánto tarda?")),
         (
