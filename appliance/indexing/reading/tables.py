@@ -197,7 +197,7 @@ def _record(row: Row, headers: Sequence[str]) -> Record:
             if titled and isinstance(first, Paragraph):
                 parts.append((label, first.text))
         else:
-            parts.append((label, _flat(cell).removesuffix(":")))
+            parts.append((label, _flat(cell).rstrip(": ") or cell.text))
     if len(parts) == 2 and not headers and not body:
         parts = [(parts[0][1], parts[1][1])]
     text = " · ".join(f"{label}: {value}" if label else value for label, value in parts)
