@@ -14,6 +14,8 @@ from appliance.settings.site import load_site
 from appliance.turn.assistant import Assistant
 from appliance.turn.pipeline import State, decide
 
+pytest_plugins = ["tests.web.fixtures"]
+
 ROOT = Path(__file__).parent.parent
 os.environ.setdefault("APPLIANCE_MODELS_DIR", str(ROOT / "models"))
 

@@ -16,19 +16,17 @@ def command() -> None:
     from appliance.access.principal import COMMAND_LINE
     from appliance.errors import ApplianceError
     from appliance.inference.installed import Models
-    from appliance.routing.context import Topic
-    from appliance.stopwatch import Stopwatch
     from appliance.turn.assistant import Assistant
-    from appliance.turn.pipeline import normalise
-    from appliance.turn.trace import routed
+    from appliance.turn.pipeline import route_alone
 
     site = current_site()
     with closing(Models(site)) as models:
-        desk, view = Assistant(site, models).open_desk(COMMAND_LINE, site.today())
+        assistant = Assistant(site, models)
+        assistant.shelf.current()
         models.warm_up()
         for line in io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", errors="replace"):
             try:
-                decision = routed(desk.route(normalise(line), Topic(), view, Stopwatch()))
+                decision = route_alone(assistant, COMMAND_LINE, line)
             except ApplianceError as error:
                 # Every line gets a line, so that the output stays aligned with the input.
                 decision = {"domain": None, "action": "invalid", "confidence": 0.0, "entities": {}}
