@@ -13,7 +13,7 @@ _TAG = re.compile(r"<(?=[^\s<>]+>)")
 _CHARACTERS_PER_TOKEN = 8
 
 
-def build_prompt(engine: Engine, system: str, user: str, reply: int, deadline: float) -> Prompt:
+def build_prompt(system: str, user: str, reply: int, engine: Engine, deadline: float) -> Prompt:
     """Leaves room for `reply` tokens, by dropping the middle of a text that is too long."""
     if START not in engine.template:
         raise ApplianceError(

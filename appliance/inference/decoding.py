@@ -11,12 +11,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from appliance.errors import ApplianceError
+from appliance.errors import ApplianceError, UnavailableError
 from appliance.inference.chatml import build_prompt
 from appliance.inference.engine import Engine, Fork, Token
 from appliance.inference.grammar import one_of_each
 
-Path = tuple[int, ...]
+Ids = tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def write(
     system: str, user: str, grammar: str, max_tokens: int, engine: Engine, deadline: float
 ) -> str:
     max_tokens = min(max_tokens, engine.context_tokens // 2)
-    prompt = build_prompt(engine, system, user, max_tokens, deadline)
+    prompt = build_prompt(system, user, max_tokens, engine, deadline)
     return engine.generate(prompt, grammar, max_tokens, deadline)
 
 
@@ -57,7 +57,7 @@ def choose(
         raise ApplianceError(
             "The options are too long for the language model. Raise models.context_tokens."
         )
-    prompt = build_prompt(engine, system, user, longest, deadline)
+    prompt = build_prompt(system, user, longest, engine, deadline)
 
     said: list[Token] = []
     values: dict[str, str] = {}
@@ -116,7 +116,7 @@ def _continuation(engine: Engine, text: str, deadline: float) -> Sequence[Token]
 
 
 def _forks(said: list[Token], options: list[Sequence[Token]], later: list[list[str]]) -> list[Fork]:
-    onward: dict[Path, list[Sequence[Token]]] = defaultdict(list)
+    onward: dict[Ids, list[Sequence[Token]]] = defaultdict(list)
     for tokens in options:
         path = _ids([*said, *tokens])
         for position in range(len(tokens)):
@@ -128,7 +128,7 @@ def _forks(said: list[Token], options: list[Sequence[Token]], later: list[list[s
     ]
 
 
-def _probability(path: Path, shares: dict[Path, dict[int, float]]) -> float:
+def _probability(path: Ids, shares: dict[Ids, dict[int, float]]) -> float:
     on_path = (share[path[len(at)]] for at, share in shares.items() if path[: len(at)] == at)
     return math.prod(on_path, start=1.0)
 
@@ -138,11 +138,11 @@ def _softmax(logits: list[float]) -> list[float]:
     weights = [math.exp(logit - top) for logit in logits]
     total = sum(weights)
     if math.isnan(total):
-        raise ApplianceError("The language model gives no numbers. Run `appliance models verify`.")
+        raise UnavailableError("The language model gives NaN. Run `appliance models verify`.")
     return [weight / total for weight in weights]
 
 
-def _ids(tokens: Sequence[Token]) -> Path:
+def _ids(tokens: Sequence[Token]) -> Ids:
     return tuple(token.id for token in tokens)
 
 

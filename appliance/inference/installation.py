@@ -35,7 +35,8 @@ class FileRecord(BaseModel, frozen=True):
         """Unless `thorough`, a file untouched since it was hashed is not read again."""
         if not path.is_file() or (status := path.stat()).st_size != self.size:
             return False
-        untouched = status.st_mtime_ns == self.modified_ns
+        # In whole seconds, which is all that archives and images keep.
+        untouched = status.st_mtime_ns // 10**9 == self.modified_ns // 10**9
         return (untouched and not thorough) or sha256(path) == self.sha256
 
 
@@ -43,6 +44,7 @@ class Part(BaseModel, frozen=True):
     """One prepared model, in a subfolder that never changes once it is written."""
 
     source: str
+    from_path: bool = False
     licence: str
     checksum: str  # Of the source weights: prepared files differ between library versions.
     folder: str

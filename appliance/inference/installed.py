@@ -46,6 +46,7 @@ class Models:
         _check_settings(site, installation)
         settings = site.settings.models
         self.profile = installation.profile
+        self.folder = site.models
         self.parts = {role: installation.parts[role] for role in roles_in_use(settings)}
         self.checksums: dict[str, str] = {
             # A server's weights are out of sight, so its address stands for them.
@@ -118,7 +119,7 @@ class Models:
         return LanguageModel(server, settings)
 
     def _check_files(self, role: Role, *, thorough: bool) -> None:
-        if damaged := self.parts[role].damaged(self._site.models, thorough=thorough):
+        if damaged := self.parts[role].damaged(self.folder, thorough=thorough):
             raise ApplianceError(
                 f"{damaged[0]} is missing or does not match its checksum. "
                 "Delete it and run `appliance models fetch`, or restore it from the bundle."

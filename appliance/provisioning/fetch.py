@@ -10,9 +10,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from appliance.errors import ApplianceError
+from appliance.errors import ApplianceError, ConflictError
 from appliance.inference.installation import (
     RECORD,
+    REMEDY,
     ROLES,
     FileRecord,
     Installation,
@@ -75,6 +76,8 @@ def activate(site: Site, staged: Installation) -> None:
     if staged == read_installation(site.models):
         return
     with _lock(site):
+        if any(part.damaged(site.models, thorough=False) for part in staged.parts.values()):
+            raise ConflictError(f"{site.models} changed while models were prepared. {REMEDY}")
         previous = read_installation(site.models) or staged
         _write(site.models / RECORD, staged.model_dump_json())
         kept = {part.folder for it in (staged, previous) for part in it.parts.values()}
@@ -92,7 +95,12 @@ def _stage(
         raise ApplianceError(f"There is no profile '{profile}'. Choose one of: {known}.")
     settings = site.settings.models
     # A model that this site does not use may serve another that shares the folder.
-    parts = dict(current.parts) if current and current.profile == profile else {}
+    before = current.parts if current and current.profile == profile else {}
+    parts = {
+        role: part
+        for role, part in before.items()
+        if role not in roles_in_use(settings) and not part.damaged(site.models, thorough=False)
+    }
     missing: dict[Role, tuple[str, Path]] = {}
     # Download everything before preparing anything: a refusal should come early.
     for role in roles_in_use(settings):
@@ -100,9 +108,9 @@ def _stage(
         listing = manifest.listing(name)
         folder = _folder(site, role, name, listing)
         # A bundle carries a prepared model without the local files that it was made from.
-        carried = parts.get(role)
-        if carried and carried.source == name and name not in manifest.models:
-            folder = folder if local_path(name, site.root) else site.models / carried.folder
+        carried = before.get(role)
+        if carried and carried.source == name and carried.from_path and not local_path(name, site.root):
+            folder = site.models / carried.folder
         if part := _prepared(folder):
             parts[role] = part
         else:
@@ -161,6 +169,7 @@ def _prepare(
             _flush(path)
         part = Part(
             source=name,
+            from_path=local_path(name, site.root) is not None,
             licence=listing.licence,
             checksum=checksum,
             folder=folder.name,
