@@ -9,6 +9,8 @@ from appliance.errors import UnavailableError
 
 T = TypeVar("T")
 
+SYSTEM_PROMPTS = 4  # How many a worker keeps cached.
+
 
 @dataclass(frozen=True)
 class Token:
@@ -56,6 +58,9 @@ class Runner(Protocol):
     """Runs a job where the engine is, or raises `UnavailableError` by the deadline."""
 
     def run(self, job: Job[T], deadline: float) -> T: ...
+
+    def prime(self, job: Job[object], seconds: float) -> None:
+        """Start a job that only fills the cache. Nobody waits for it or hears of its failure."""
 
     def close(self) -> None: ...
 

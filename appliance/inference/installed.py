@@ -1,13 +1,12 @@
 """The models installed for a site, each loaded when it is first used."""
 
 import hashlib
-import logging
 import threading
 from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 from typing import cast
 
-from appliance.errors import ApplianceError, UnavailableError
+from appliance.errors import ApplianceError
 from appliance.inference.encoders import Embedder, Reranker
 from appliance.inference.installation import (
     GGUF,
@@ -18,7 +17,7 @@ from appliance.inference.installation import (
     read_installation,
     roles_in_use,
 )
-from appliance.inference.language_model import Choice, LanguageModel
+from appliance.inference.language_model import LanguageModel
 from appliance.inference.reference import agree, reference_outputs
 from appliance.inference.supervisor import Supervisor
 from appliance.settings.models import NO_RERANKER
@@ -72,14 +71,9 @@ class Models:
         return cast(LanguageModel, self._model("language_model"))
 
     def warm_up(self) -> None:
-        """Load everything, side by side. Turns can go on without the language model."""
-        language_model = self.language_model  # Its process starts while the encoders load.
+        """Load the encoders side by side. The language model's worker starts, unwaited for."""
         with ThreadPoolExecutor(len(ROLES)) as loaders:
-            list(loaders.map(self._model, self.parts))
-        try:
-            language_model.choose("", "", [Choice("ready", ("yes", "no"))])
-        except UnavailableError as error:
-            logging.getLogger(__name__).warning("%s", error)
+            list(loaders.map(self._model, {"language_model", *self.parts}))
 
     def verify(self) -> None:
         """Read every file in full against its checksum."""

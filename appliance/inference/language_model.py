@@ -41,5 +41,10 @@ class LanguageModel:
         job = partial(decoding.write, system, user, grammar, max_tokens)
         return self.runner.run(job, time.monotonic() + self._settings.write_seconds)
 
+    def prime(self, system: str) -> None:
+        """Cache a system prompt in the background, now and whenever the worker restarts."""
+        job = partial(decoding.write, system, "", 'root ::= "."', 1)
+        self.runner.prime(job, self._settings.write_seconds)
+
     def close(self) -> None:
         self.runner.close()

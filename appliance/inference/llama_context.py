@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from appliance.errors import ApplianceError, UnavailableError
 from appliance.inference.cores import Cores
-from appliance.inference.engine import Prompt, seconds_left
+from appliance.inference.engine import SYSTEM_PROMPTS, Prompt, seconds_left
 
-SYSTEM_PROMPTS = 4
 BRANCHES = 12  # Replies read in one batch.
 # The deadline and the free cores are looked at between batches.
 BATCH = 128

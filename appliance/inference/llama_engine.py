@@ -1,4 +1,4 @@
-"""llama.cpp linked into this process. It can abort, so only the worker imports this."""
+"""llama.cpp linked into this process. It can abort, so only the worker loads a model."""
 
 import ctypes
 from collections.abc import Iterator, Sequence
@@ -53,7 +53,7 @@ class LlamaEngine:
             group = forks[start : start + BRANCHES]
             rows = self._context.logits(prompt, [fork.said for fork in group], deadline)
             for fork, row in zip(group, rows, strict=True):
-                with self._sampler(grammar) as sampler:
+                with grammar_sampler(self._vocabulary, grammar) as sampler:
                     for token in fork.said:
                         llama.llama_sampler_accept(sampler, token)
                     found.append(_allowed(sampler, np.array(fork.candidates), row).tolist())
@@ -61,7 +61,7 @@ class LlamaEngine:
 
     def generate(self, prompt: Prompt, grammar: str, max_tokens: int, deadline: float) -> str:
         said: list[int] = []
-        with self._sampler(grammar) as sampler:
+        with grammar_sampler(self._vocabulary, grammar) as sampler:
             while len(said) < max_tokens:
                 token = self._likeliest(sampler, self._context.logits(prompt, [said], deadline)[0])
                 if token is None or llama.llama_vocab_is_eog(self._vocabulary, token):
@@ -79,16 +79,6 @@ class LlamaEngine:
                 return int(candidates[best])
         return None
 
-    @contextmanager
-    def _sampler(self, grammar: str) -> Iterator[Any]:
-        sampler = llama.llama_sampler_init_grammar(self._vocabulary, utf8(grammar), b"root")
-        if not sampler:
-            raise ApplianceError("The grammar is not valid GBNF. Correct it.")
-        try:
-            yield sampler
-        finally:
-            llama.llama_sampler_free(sampler)
-
     def _split(self, text: bytes, special: bool) -> Sequence[Token]:
         ids = (llama.llama_token * (3 * len(text) + 8))()
         count = llama.llama_tokenize(
@@ -100,6 +90,18 @@ class LlamaEngine:
         piece = ctypes.create_string_buffer(1024)
         size = llama.llama_token_to_piece(self._vocabulary, token, piece, len(piece), 0, False)
         return Token(token, piece.raw[:size])
+
+
+@contextmanager
+def grammar_sampler(vocabulary: Any, grammar: str) -> Iterator[Any]:
+    """With no vocabulary, this only checks the grammar."""
+    sampler = llama.llama_sampler_init_grammar(vocabulary, utf8(grammar), b"root")
+    if not sampler:
+        raise ApplianceError("The grammar is not valid GBNF. Correct it.")
+    try:
+        yield sampler
+    finally:
+        llama.llama_sampler_free(sampler)
 
 
 def _allowed(

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import httpx
 from pydantic import AliasPath, BaseModel, Field, ValidationError
 
-from appliance.errors import ApplianceError, UnavailableError
+from appliance.errors import UnavailableError
 from appliance.inference.engine import Fork, Job, Prompt, T, Token, late, seconds_left
 from appliance.inference.limits import utf8
 
@@ -81,6 +81,9 @@ class LlamaServer:
         except TimeoutError:
             raise late() from None
 
+    def prime(self, job: Job[object], seconds: float) -> None:
+        self._calls.submit(self._run, job, time.monotonic() + seconds)
+
     def close(self) -> None:
         self._calls.shutdown(wait=False)
         self._client.close()
@@ -122,8 +125,12 @@ class LlamaServer:
         return found
 
     def generate(self, prompt: Prompt, grammar: str, max_tokens: int, deadline: float) -> str:
-        body = _completion(prompt, (), grammar, max_tokens, 1)
-        return self._ask("completion", body, _Written, deadline).content
+        from appliance.inference.llama_engine import grammar_sampler
+
+        # Given a grammar that it cannot parse, the server writes freely and reports no error.
+        with grammar_sampler(None, grammar):
+            body = _completion(prompt, (), grammar, max_tokens, 1)
+            return self._ask("completion", body, _Written, deadline).content
 
     def _ask(self, path: str, body: object, reply: type[Reply], deadline: float) -> Reply:
         method = "GET" if body is None else "POST"
@@ -133,8 +140,6 @@ class LlamaServer:
             raise late() from None
         except httpx.HTTPError as error:
             raise self._unusable(f"cannot be reached ({type(error).__name__})") from None
-        if response.status_code == 400 and "grammar" in response.text:
-            raise ApplianceError("The grammar is not valid GBNF. Correct it.")
         if response.status_code != 200:
             raise self._unusable(f"answered {response.status_code}")
         try:

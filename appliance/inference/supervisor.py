@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections import deque
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from appliance.errors import ApplianceError, UnavailableError
-from appliance.inference.engine import Job, T, late
+from appliance.inference.engine import SYSTEM_PROMPTS, Job, T, late
 from appliance.settings.models import ModelsSettings
 
 log = logging.getLogger(__name__)
@@ -43,6 +44,7 @@ class Supervisor:
         # Killing it at the deadline would make the next call later still.
         self._grace = max(2 * settings.choose_seconds, 2)
         self._calls: queue.SimpleQueue[_Call | None] = queue.SimpleQueue()
+        self._primers: deque[tuple[Job[object], float]] = deque(maxlen=SYSTEM_PROMPTS)
         self._closed = threading.Event()
         self._fault: str | None = None  # Why calls are refused at once, while they are.
         self.process: subprocess.Popen[bytes] | None = None
@@ -61,6 +63,10 @@ class Supervisor:
             call.result.cancel()
             raise late() from None
         return result
+
+    def prime(self, job: Job[object], seconds: float) -> None:
+        self._primers.append((job, seconds))
+        self._calls.put(_Call(job, time.monotonic() + seconds))
 
     def close(self) -> None:
         self._closed.set()
@@ -101,6 +107,9 @@ class Supervisor:
             try:
                 if failure := self._receive(connection, time.monotonic() + START_SECONDS):
                     raise failure
+                if self._fault:  # This worker replaces one, and its cache is empty.
+                    for job, seconds in list(self._primers):
+                        self._calls.put(_Call(job, time.monotonic() + seconds))
                 while not self._closed.is_set():
                     self._fault = None
                     if call := self._next_call(connection):

@@ -4,6 +4,7 @@ import re
 import shutil
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -72,7 +73,17 @@ def export_reranker(model: Any, folder: Path) -> None:
     def forward(vectors: Any, types: Any) -> Any:
         return model(inputs_embeds=vectors, token_type_ids=types).logits
 
-    _export(model, model.get_input_embeddings(), forward, folder)
+    with ExitStack() as hooks:
+        if model.config.model_type in ("bert", "roberta", "xlm-roberta"):
+            # These heads read only the first token, so after the last attention the other tokens
+            # can be dropped: three quarters of one layer's work, and no change in the result.
+            after_attention = model.base_model.encoder.layer[-1].attention.output
+            hooks.enter_context(
+                after_attention.register_forward_pre_hook(
+                    lambda _, inputs: tuple(states[:, :1] for states in inputs)
+                )
+            )
+        _export(model, model.get_input_embeddings(), forward, folder)
 
 
 def _export(model: Any, tokens: Any, forward: Callable[[Any, Any], Any], folder: Path) -> None:

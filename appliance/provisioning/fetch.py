@@ -39,7 +39,7 @@ from appliance.settings.site import Site
 Report = Callable[[str], None]
 
 # Raise a number when that conversion changes, and the next fetch prepares the model again.
-RECIPES: dict[Role, int] = {"language_model": 1, "embedder": 1, "reranker": 1}
+RECIPES: dict[Role, int] = {"language_model": 1, "embedder": 1, "reranker": 2}
 PART = "part.json"
 
 
@@ -109,7 +109,12 @@ def _stage(
         folder = _folder(site, role, name, listing)
         # A bundle carries a prepared model without the local files that it was made from.
         carried = before.get(role)
-        if carried and carried.source == name and carried.from_path and not local_path(name, site.root):
+        if (
+            carried
+            and carried.source == name
+            and carried.from_path
+            and not local_path(name, site.root)
+        ):
             folder = site.models / carried.folder
         if part := _prepared(folder):
             parts[role] = part

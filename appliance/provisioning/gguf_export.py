@@ -38,6 +38,10 @@ def export_gguf(name: str, source: Path, target: Path) -> None:
     writer.add_rope_freq_base(config.rope_parameters["rope_theta"])
     _add_vocabulary(writer, source, described["model"]["merges"])
     _add_weights(writer, source, config)
+    finish_gguf(writer)
+
+
+def finish_gguf(writer: gguf.GGUFWriter) -> None:
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

@@ -14,6 +14,7 @@ from appliance.inference.installed import Models
 from appliance.inference.language_model import Choice, LanguageModel
 from appliance.inference.supervisor import Supervisor
 from appliance.settings.models import ModelsSettings
+from tests.inference.jobs import cached_tokens
 from tests.inference.sites import site_with
 
 CHOICES = [Choice("a", ["yes", "no"])]
@@ -41,7 +42,8 @@ def status(pid):
 
 
 @pytest.fixture
-def starting(models, tmp_path):
+def starting(models, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))  # For the worker to see jobs.
     with closing(Models(site_with(tmp_path, models.folder, choose_seconds=0.2))) as own:
         yield own.language_model
 
@@ -63,6 +65,17 @@ def test_a_worker_killed_while_idle_comes_back_unasked(running):
     first.kill()
     assert eventually(lambda: running.runner.process is not first)
     assert answers(running)
+
+
+def test_a_primed_prompt_is_cached_again_after_a_restart(running):
+    def primed():
+        return running.runner.run(cached_tokens, time.monotonic() + 60) > 40
+
+    running.prime("word " * 40)
+    assert primed()
+    first = running.runner.process
+    first.kill()
+    assert eventually(lambda: running.runner.process is not first and primed())
 
 
 def test_a_crash_fails_the_call_in_hand_and_the_worker_returns(running):
