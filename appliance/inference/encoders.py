@@ -91,6 +91,7 @@ class Embedder:
     def __init__(self, folder: Path, checksum: str, pool: Executor) -> None:
         self._network = _Network(folder)
         self._pool = pool
+        self._unknown = self._network.tokenize("\N{EGYPTIAN HIEROGLYPH A001}")
         self.checksum = checksum
         self.dimensions = len(self._vector("", ""))
 
@@ -99,6 +100,11 @@ class Embedder:
 
     def passages(self, texts: Sequence[str]) -> Floats:
         return self._vectors(self._network.layout.passage_prefix, texts)
+
+    def knows(self, word: str) -> bool:
+        """Whether the vocabulary has this word, as it is written, in one piece."""
+        tokens = self._network.tokenize(word)
+        return len(tokens) == 1 and tokens != self._unknown
 
     def _vectors(self, prefix: str, texts: Sequence[str]) -> Floats:
         rows = _each(self._pool, lambda text: self._vector(prefix, text), texts)

@@ -46,7 +46,9 @@ class Part(BaseModel, frozen=True):
     source: str
     from_path: bool = False
     licence: str
-    checksum: str  # Of the source weights: prepared files differ between library versions.
+    # Of the source weights and their delta: prepared files differ between library versions.
+    checksum: str
+    tuned_from: str | None = None  # The source weights' own checksum, if a delta was added.
     folder: str
     files: dict[str, FileRecord]
     reference: list[float]  # Outputs for fixed inputs, on the CPU that prepared it.

@@ -133,3 +133,5 @@ def _check_settings(site: Site, installation: Installation) -> None:
         if part is None or named not in (None, part.source):
             missing = named or f"The {role.replace('_', ' ')}"
             raise ApplianceError(f"{missing} is not installed in {site.models}. {REMEDY}")
+        if part.tuned_from and not settings.tuned:
+            raise ApplianceError(f"{part.source} is tuned, but models.tuned is false. {REMEDY}")

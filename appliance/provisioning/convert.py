@@ -12,12 +12,12 @@ from appliance.inference.installation import GGUF, Role
 OFFLINE = {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "ORT_DISABLE_TELEMETRY": "1"}
 
 
-def convert(role: Role, name: str, source: Path, folder: Path) -> None:
+def convert(role: Role, name: str, source: Path, folder: Path, delta: Path | None) -> None:
     if role == "language_model" and source.is_file():
         shutil.copyfile(source, folder / GGUF)
         return
     finished = subprocess.run(
-        [sys.executable, "-P", "-m", __name__, role, name, source, folder],
+        [sys.executable, "-P", "-m", __name__, role, name, source, folder, delta or ""],
         env=os.environ | OFFLINE,
         capture_output=True,
         text=True,
@@ -31,7 +31,7 @@ def convert(role: Role, name: str, source: Path, folder: Path) -> None:
         )
 
 
-def _convert(role: str, name: str, source: Path, folder: Path) -> None:
+def _convert(role: str, name: str, source: Path, folder: Path, delta: Path | None) -> None:
     if role == "language_model":
         from appliance.provisioning.gguf_export import export_gguf
 
@@ -39,12 +39,12 @@ def _convert(role: str, name: str, source: Path, folder: Path) -> None:
     else:
         from appliance.provisioning.encoder_export import prepare_embedder, prepare_reranker
 
-        (prepare_embedder if role == "embedder" else prepare_reranker)(name, source, folder)
+        (prepare_embedder if role == "embedder" else prepare_reranker)(name, source, folder, delta)
 
 
-def _main(role: str, name: str, source: str, folder: str) -> int:
+def _main(role: str, name: str, source: str, folder: str, delta: str) -> int:
     try:
-        _convert(role, name, Path(source), Path(folder))
+        _convert(role, name, Path(source), Path(folder), Path(delta) if delta else None)
     except ApplianceError as error:
         print(error)
     except ModuleNotFoundError as error:

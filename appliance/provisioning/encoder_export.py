@@ -17,6 +17,7 @@ from appliance.errors import ApplianceError
 from appliance.inference.encoders import GRAPH, LAYOUT, SCALES, TABLE, Embedder, Layout, Reranker
 from appliance.inference.reference import PASSAGES, QUERY
 from appliance.inference.tokenizer import SENTENCEPIECE, TOKENIZERS, load_tokenizer
+from appliance.provisioning.tuning import apply_delta
 
 # Eager attention exports as plain matrix products, with no mask to compute.
 LOADING = {
@@ -31,9 +32,10 @@ LEAST_COSINE = 0.97
 MOST_LOGIT_ERROR = 0.1  # As a share of the range of the scores.
 
 
-def prepare_embedder(name: str, source: Path, folder: Path) -> None:
+def prepare_embedder(name: str, source: Path, folder: Path, delta: Path | None) -> None:
     model = SentenceTransformer(str(source), **LOADING).eval()
     transformer, *pooling = model
+    apply_delta(transformer.auto_model, delta)
 
     def forward(vectors: Any, types: Any) -> Any:
         states = transformer.auto_model(inputs_embeds=vectors, token_type_ids=types)[0]
@@ -53,10 +55,11 @@ def prepare_embedder(name: str, source: Path, folder: Path) -> None:
     _require_parity(name, cosine >= LEAST_COSINE)
 
 
-def prepare_reranker(name: str, source: Path, folder: Path) -> None:
+def prepare_reranker(name: str, source: Path, folder: Path, delta: Path | None) -> None:
     reranker = CrossEncoder(str(source), **LOADING).eval()
     if reranker.num_labels != 1:
         raise ApplianceError(f"{name} does not give one score a pair. Name a reranker.")
+    apply_delta(reranker.model, delta)
     export_reranker(reranker.model, folder)
     _save(_layout(reranker.tokenizer, reranker.max_seq_length, source, folder, pair=True), folder)
 

@@ -21,6 +21,7 @@ from appliance.inference.installation import (
     Role,
     read_installation,
     roles_in_use,
+    sha256,
 )
 from appliance.inference.installed import load_model
 from appliance.inference.language_model import LanguageModel
@@ -34,6 +35,7 @@ from appliance.provisioning.sources import (
     stamp,
     weights_checksum,
 )
+from appliance.provisioning.tuning import delta_for
 from appliance.settings.site import Site
 
 Report = Callable[[str], None]
@@ -106,16 +108,7 @@ def _stage(
     for role in roles_in_use(settings):
         name = getattr(settings, role) or manifest.profiles[profile][role]
         listing = manifest.listing(name)
-        folder = _folder(site, role, name, listing)
-        # A bundle carries a prepared model without the local files that it was made from.
-        carried = before.get(role)
-        if (
-            carried
-            and carried.source == name
-            and carried.from_path
-            and not local_path(name, site.root)
-        ):
-            folder = site.models / carried.folder
+        folder = _expected_folder(site, role, name, listing, before.get(role))
         if part := _prepared(folder):
             parts[role] = part
         else:
@@ -124,16 +117,37 @@ def _stage(
         listing = manifest.listing(name)
         report(f"Preparing {name} (licence: {listing.licence}). {listing.notice or ''}".strip())
         with _lock(site):
-            folder = _folder(site, role, name, listing)
-            parts[role] = _prepared(folder) or _prepare(site, role, name, listing, source, folder)
+            parts[role] = _prepare(site, role, name, listing, source)
     return Installation(profile=profile, parts=parts)
 
 
-def _folder(site: Site, role: Role, name: str, listing: Listing) -> Path:
+def _expected_folder(
+    site: Site, role: Role, name: str, listing: Listing, installed: Part | None
+) -> Path:
+    """Where the model is if it is prepared already, worked out without reading its weights."""
+    checksum = listing.sha256
+    if installed and installed.source == name:
+        checksum = checksum or installed.tuned_from or installed.checksum
+        # A bundle carries a prepared model without the local files that it was made from.
+        carried = installed.from_path and not local_path(name, site.root)
+        if carried and (site.settings.models.tuned or not installed.tuned_from):
+            return site.models / installed.folder
+    return _folder(site, role, name, listing, _delta(site, checksum))
+
+
+def _folder(site: Site, role: Role, name: str, listing: Listing, delta: Path | None) -> Path:
     """Named for all that decides its content, so that it is prepared once and never rewritten."""
     local = local_path(name, site.root)
     identity = repr((RECIPES[role], name, stamp(local) if local else listing.revision))
-    return site.models / f"{role}-{hashlib.sha256(identity.encode()).hexdigest()[:12]}"
+    return site.models / f"{role}-{_digest(identity + (sha256(delta) if delta else ''))[:12]}"
+
+
+def _delta(site: Site, checksum: str | None) -> Path | None:
+    return delta_for(checksum) if site.settings.models.tuned else None
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _prepared(folder: Path) -> Part | None:
@@ -156,15 +170,18 @@ def _obtain(site: Site, name: str, listing: Listing, report: Report) -> Path:
     return download(name, listing, report)
 
 
-def _prepare(
-    site: Site, role: Role, name: str, listing: Listing, source: Path, folder: Path
-) -> Part:
-    checksum = weights_checksum(source)
+def _prepare(site: Site, role: Role, name: str, listing: Listing, source: Path) -> Part:
+    original = weights_checksum(source)
+    delta = _delta(site, original)
+    checksum = _digest(original + sha256(delta)) if delta else original
+    folder = _folder(site, role, name, listing, delta)
+    if part := _prepared(folder):  # Another fetch may have held the lock first.
+        return part
     draft = site.models / ".preparing"
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
     try:
-        convert(role, name, source, draft)
+        convert(role, name, source, draft, delta)
         with ThreadPoolExecutor(1) as pool, ExitStack() as running:
             model = load_model(role, draft, checksum, site, pool)
             if isinstance(model, LanguageModel):
@@ -177,6 +194,7 @@ def _prepare(
             from_path=local_path(name, site.root) is not None,
             licence=listing.licence,
             checksum=checksum,
+            tuned_from=original if delta else None,
             folder=folder.name,
             files={path.name: FileRecord.of(path) for path in sorted(draft.iterdir())},
             reference=reference,

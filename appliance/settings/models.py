@@ -23,6 +23,7 @@ class ModelsSettings(Section):
     embedder: str | None = Field(None, min_length=1)
     reranker: str | None = Field(None, min_length=1)
     language_model: str | None = Field(None, min_length=1)
+    tuned: bool = True
     threads: int = Field(default_factory=_cores, ge=1, le=256)
     context_tokens: int = Field(2048, ge=256, le=32768)
     choose_seconds: float = Field(5, gt=0, le=600)

@@ -60,6 +60,11 @@ def test_special_tokens_and_broken_characters_are_plain_text(models, text):
     assert np.isfinite(models.reranker.score(text, [text])).all()
 
 
+def test_common_words_are_known_and_misspellings_are_not(models):
+    words = ["tarjeta", "crédito", "tarjta", "dos palabras", ""]
+    assert list(map(models.embedder.knows, words)) == [True, True, False, False, False]
+
+
 def test_the_encoders_share_one_vocabulary(models):
     first, second = (
         load_tokenizer(models.folder / models.parts[role].folder / SENTENCEPIECE)

@@ -36,7 +36,8 @@ def test_a_damaged_record_is_named(tmp_path):
 def test_checksums_are_those_of_the_published_weights(models):
     manifest = read_manifest()
     names = manifest.profiles["compact"]
-    assert models.checksums == {role: manifest.listing(it).sha256 for role, it in names.items()}
+    for role, part in models.parts.items():
+        assert (part.tuned_from or models.checksums[role]) == manifest.listing(names[role]).sha256
     assert models.embedder.checksum == models.checksums["embedder"]
 
 

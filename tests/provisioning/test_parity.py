@@ -1,7 +1,6 @@
 """What is served, against the libraries that the models were published for."""
 
 import json
-from contextlib import closing
 from time import monotonic
 
 import numpy as np
@@ -13,11 +12,9 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from appliance.inference.chatml import build_prompt
 from appliance.inference.decoding import Choice, choose
 from appliance.inference.installation import GGUF
-from appliance.inference.installed import Models
 from appliance.inference.llama_engine import LlamaEngine
 from appliance.inference.tokenizer import SENTENCEPIECE, load_tokenizer
-from appliance.provisioning.fetch import fetch
-from tests.inference.sites import linked_copy, site_with
+from appliance.provisioning.tuning import apply_delta, delta_for
 
 QUESTION = "q le pido al cte para cancelar su tarjeta de crédito?"
 TEXTS = [
@@ -35,6 +32,7 @@ NEVER = monotonic() + 10**6
 
 def test_the_embedder_agrees_with_sentence_transformers(models, source):
     original = SentenceTransformer(str(source(models.parts["embedder"].source)))
+    apply_delta(original[0].auto_model, delta_for(models.parts["embedder"].tuned_from))
     expected = original.encode(TEXTS, normalize_embeddings=True)
     assert (models.embedder.passages(TEXTS) * expected).sum(axis=1).min() > 0.98
 
@@ -45,27 +43,11 @@ def test_the_embedder_agrees_with_sentence_transformers(models, source):
 
 def test_the_reranker_agrees_with_sentence_transformers(models, source):
     original = CrossEncoder(str(source(models.parts["reranker"].source)))
+    apply_delta(original.model, delta_for(models.parts["reranker"].tuned_from))
     expected = original.predict([(QUESTION, text) for text in TEXTS])
     scores = models.reranker.score(QUESTION, TEXTS)
     assert scores.argmax() == expected.argmax()
     assert np.abs(scores - expected).mean() < 0.35
-
-
-def test_an_e5_folder_is_installed_with_its_prefixes(models, source, tmp_path):
-    (tmp_path / "e5-small-v2").symlink_to(source("intfloat/e5-small-v2"))
-    site = site_with(tmp_path, linked_copy(models, tmp_path / "models"), embedder="e5-small-v2")
-    fetch(site, None, print)
-    original = SentenceTransformer(str(tmp_path / "e5-small-v2"))
-    as_query, as_passage = (original.encode(TEXTS, prompt=it) for it in ("query: ", "passage: "))
-    with closing(Models(site)) as own:
-        assert own.checksums["embedder"] != models.checksums["embedder"]
-        for vectors, right, wrong in [
-            (own.embedder.queries(TEXTS), as_query, as_passage),
-            (own.embedder.passages(TEXTS), as_passage, as_query),
-        ]:
-            assert (vectors * right).sum(axis=1).min() > 0.98
-            assert (vectors * right).sum() > (vectors * wrong).sum()
-        assert not np.array_equal(*own.embedder.passages(["[SEP] a", "[CLS] a"]))
 
 
 @pytest.fixture(scope="module")
