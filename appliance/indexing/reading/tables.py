@@ -121,7 +121,7 @@ def read_rows(table: Table, inherited: dict[int, list[str]]) -> Iterator[Record 
         if spans:
             text = cells[0].text
             if len(text) < 140 and not text.endswith("."):
-                yield Band(_paragraph(text.rstrip(":"), cells), caption=headers is None)
+                yield Band(_paragraph(text.rstrip(": ") or text, cells), caption=headers is None)
             else:
                 yield from cells[0].blocks
             continue

@@ -227,3 +227,9 @@ def test_text_dumped_from_a_pdf_loses_its_page_headers(read):
         ("a dentro de los noventa días siguientes.", 1),
         ("El trámite es gratuito.", 2),
     ]
+
+
+def test_cells_of_punctuation_leave_no_empty_sentence(read):
+    document = read("| A | B |\n|-|-|\n| x | : |\n| **:** | |\n")
+
+    assert texts(document) == ["A: x · B: :", ":"]
