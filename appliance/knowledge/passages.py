@@ -9,6 +9,8 @@ from appliance.knowledge.schema import POSITION_BITS
 
 IMPLICIT_DOMAIN = "general"
 """Holds the documents that no other domain claims."""
+NEVER = date.min
+"""The last day of a version that is in force on no day."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +28,8 @@ class Source:
     notice: str | None
     """A warning, in Spanish, that goes with every quotation."""
     sentences: int
+    original: str = ""
+    """The name of its kept copy, which `Snapshot.original` finds."""
 
     @property
     def name(self) -> str:

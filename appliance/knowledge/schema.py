@@ -1,10 +1,11 @@
 """The files and tables of a snapshot."""
 
-FORMAT = "1"
+FORMAT = "2"
 DATABASE = "knowledge.sqlite"
 VECTORS = "vectors.hnsw"
-POINTER = "current"
-"""A file in `data/snapshots` that names the folder being served."""
+SNAPSHOTS = "snapshots"
+ORIGINALS = "originals"
+"""Beside `SNAPSHOTS` in `data`: a copy of each file that a snapshot quotes, named by content."""
 
 POSITION_BITS = 24
 """A passage's id is its document's id, then its position: neighbours have neighbouring ids."""
@@ -14,7 +15,7 @@ CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE documents (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL, title TEXT NOT NULL,
     version TEXT, dated TEXT, first_day TEXT, last_day TEXT, notice TEXT,
-    sentences INTEGER NOT NULL
+    sentences INTEGER NOT NULL, original TEXT NOT NULL, content TEXT NOT NULL
 );
 CREATE TABLE passages (
     id INTEGER PRIMARY KEY, text TEXT NOT NULL, headings TEXT NOT NULL, block INTEGER NOT NULL,

@@ -1,10 +1,12 @@
 """A published snapshot, open for reading."""
 
+import copy
 import io
 import json
 import sqlite3
 import threading
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -15,7 +17,8 @@ from numpy.typing import NDArray
 
 from appliance.errors import ApplianceError
 from appliance.knowledge import schema
-from appliance.knowledge.passages import Domain, Source
+from appliance.knowledge.manifest import intact_manifest
+from appliance.knowledge.passages import NEVER, Domain, Source
 from appliance.knowledge.processes import Process, ProcessTable
 
 _REBUILD = "Run `appliance index`."
@@ -26,7 +29,10 @@ class Snapshot:
 
     def __init__(self, folder: Path, embedder: str) -> None:
         self.name = folder.name
+        self._originals = folder.parent.with_name(schema.ORIGINALS)
         self._lock = threading.Lock()
+        if intact_manifest(folder) is None:
+            raise ApplianceError(f"The index in {folder} is damaged or incomplete. {_REBUILD}")
         try:
             uri = f"{(folder / schema.DATABASE).as_uri()}?mode=ro&immutable=1"
             self._db = sqlite3.connect(uri, uri=True, check_same_thread=False)
@@ -54,6 +60,26 @@ class Snapshot:
         with self._lock:
             return self._db.execute(sql, parameters).fetchall()
 
+    @property
+    def table_notice(self) -> str | None:
+        """A warning, in Spanish, that goes with every answer from the process table."""
+        return self.meta["table_notice"] or None
+
+    def original(self, source: Source) -> Path:
+        """A copy of the file that this version was read from, whatever the corpus holds now."""
+        return self._originals / source.original
+
+    def original_table(self) -> Path | None:
+        return self._originals / self.meta["table_original"] if self.table.processes else None
+
+    def with_moves(self, moved: Mapping[str, str | None]) -> "Snapshot":
+        """The same files, with each listed path renamed, or out of use if it maps to None."""
+        other = copy.copy(self)
+        other.sources = {key: _moved(source, moved) for key, source in self.sources.items()}
+        if moved.get(self.meta["table"], "") is None:
+            other.table = ProcessTable({}, ())
+        return other
+
     def spellings(self) -> dict[str, str]:
         """Each folded word of the corpus with its commonest spelling, commonest first."""
         written: dict[str, str] = {}
@@ -76,4 +102,9 @@ class Snapshot:
 
 def _source(row: Sequence[Any]) -> Source:
     dated, first, last = (date.fromisoformat(day) if day else None for day in row[4:7])
-    return Source(row[0], row[1], row[2], row[3], dated, first, last, row[7], row[8])
+    return Source(row[0], row[1], row[2], row[3], dated, first, last, *row[7:10])
+
+
+def _moved(source: Source, moved: Mapping[str, str | None]) -> Source:
+    path = moved.get(source.path, source.path)
+    return replace(source, last_day=NEVER) if path is None else replace(source, path=path)
