@@ -19,10 +19,21 @@ _SAYS_PROCEDURE = re.compile(
     r"\b(?:procedimiento|flujo|instrucciones|etapas|^como|que hacer|(?:^|del )proceso)\b"
 )
 _SAYS_THINGS = re.compile(r"\b(?:requisitos|documentos|prohibi\w+|obligaciones|casos|supuestos)\b")
-_INSTRUCTION = re.compile(
-    r"(?!cualquier|primer|tercer|titular|lugar)\w{2,}[aei]r(?:se|l[aeo]s?)?\b"
-    r"|(?:verifi|identifi|expli|indi|notifi|mar)que\b|(?:solicit|captur|registr|confirm|revis|ingres"
-    r"|seleccion|entreg|inform|valid|recib|salud|pid|abr|llam|llen|consult|escuch)u?[ae]\b"
+_CONDITION = re.compile(
+    r"^(?:si|cuando|al|antes|despues|en|con|una vez|por ultimo|luego)\b[^,]{0,90}, "
+)
+_ACTION = re.compile(
+    r"(?!(?:cualquier|primer|tercer|titular|lugar|para|cada|toda|ninguna|esta|este|sobre|desde|hasta"
+    r"|durante|mediante|ante|entre|aunque|siempre|solo|queda|existe)\b)(?:"
+    # An infinitive; an imperative, known by its object or by itself; someone doing something.
+    r"\w{2,}[aei]r(?:se|l[aeo]s?)?\b"
+    r"|\w{2,}[ae](?:l[aeo]s?)? (?:el|la|los|las|al|una?|sus?|que|si|ambos|cada|tod[oa]s?)\b"
+    r"|(?:\w+que|(?:solicit|captur|registr|confirm|revis|ingres|seleccion|entreg|inform|valid|recib"
+    r"|salud|pid|abr|llam|llen|consult|escuch|anot|avis|envi|report|cotej|imprim)"
+    r"u?[ae])\b(?! del? )"
+    r"|(?:el|la) (?:\w+ ){1,4}?(?:l[aeo]s? )?"
+    r"(?!(?:debe|puede|tiene|dispone|de|que|se|la|una|para)\b)"
+    r"\w+[ae] (?:el|la|los|las|al|una?|sus?|que|si)\b)"
 )
 
 
@@ -141,8 +152,8 @@ def introduces(text: str) -> bool:
     return unfinished or bool(_ANNOUNCES.search(fold(text)))
 
 
-def is_procedure(style: str, first_item: str, lead_in: str, heading: str) -> bool:
-    """Whether a list is a sequence of steps, by its numbering and what is said above it."""
+def is_procedure(style: str, items: Sequence[str], lead_in: str, heading: str) -> bool:
+    """Whether a list is a sequence of steps, by what is said above it or how its items open."""
     lead_in, heading = fold(lead_in), fold(heading).lstrip("¿0123456789. ")
     if style == "step" or _SAYS_STEPS.search(lead_in or heading):
         return True
@@ -150,5 +161,6 @@ def is_procedure(style: str, first_item: str, lead_in: str, heading: str) -> boo
         return False
     if style.startswith(("number", "decimal")):
         named = _SAYS_STEPS.search(heading) or _SAYS_PROCEDURE.search(f"{heading} {lead_in}")
-        return bool(named or (style.startswith("number") and _INSTRUCTION.match(fold(first_item))))
+        actions = sum(bool(_ACTION.match(_CONDITION.sub("", fold(item)))) for item in items)
+        return bool(named) or (style.startswith("number") and 2 * actions > len(items))
     return bool(_SAYS_PROCEDURE.search(lead_in) and _ANNOUNCES.search(lead_in))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import count, takewhile
 
 from appliance.indexing.reading.blocks import Block, Paragraph, Table
 from appliance.indexing.reading.edition import identifies
@@ -84,7 +84,7 @@ class _Section:
             elif isinstance(block, Table):
                 self._table(block)
             elif marker := find_marker(block.text):
-                self._item(block, marker)
+                self._item(block, marker, blocks[place + 1 : place + _LOOK_AHEAD])
             else:
                 self._text(block, _next_markers(blocks[place + 1 : place + _LOOK_AHEAD]))
         if self._path:
@@ -101,7 +101,7 @@ class _Section:
         self._steps = {at: steps for at, steps in self._steps.items() if at <= depth}
         marker = find_marker(heading.text)
         steps = self._steps.pop(depth, None)
-        if not marker or not is_procedure(marker.style, "", "", parent):
+        if not marker or not is_procedure(marker.style, (), "", parent):
             steps = None
         elif steps is None or steps.is_continued_by(marker, 0) is None:
             lead_in = (
@@ -133,24 +133,28 @@ class _Section:
             self._indent = paragraph.indent
         self._add(paragraph, _sentences_of(paragraph.text), owner)
 
-    def _item(self, paragraph: Paragraph, marker: Marker) -> None:
+    def _item(self, paragraph: Paragraph, marker: Marker, after: Sequence[Block | Heading]) -> None:
         text = paragraph.text[marker.length :]
         if not marker.label and not self._headings and is_header_field(text):
             self._add(paragraph, [text], None)
             return
-        current = self._stack.resume(marker, paragraph.indent) or self._open(paragraph, marker)
+        current = self._stack.resume(marker, paragraph.indent) or self._open(
+            paragraph, marker, after
+        )
         current.label, current.item = marker.label, len(self._sentences)
         first, *rest = _sentences_of(text) or [""]
         number = paragraph.text[: marker.length] if marker.label else ""
         self._add(paragraph, [number + first, *rest], current)
 
-    def _open(self, paragraph: Paragraph, marker: Marker) -> OpenList:
+    def _open(
+        self, paragraph: Paragraph, marker: Marker, after: Sequence[Block | Heading]
+    ) -> OpenList:
         self._stack.make_room(marker, paragraph.indent)
         parent = self._stack.lists[-1] if self._stack.lists else None
         lead_in = self._lead_in()
         step = is_procedure(
             marker.style,
-            paragraph.text[marker.length :],
+            [paragraph.text[marker.length :], *_next_items(marker, after)],
             "" if lead_in is None else self._sentences[lead_in].text,
             "" if parent else (self._headings or (self._title,))[-1],
         )
@@ -252,13 +256,21 @@ def _sentences_of(text: str) -> list[str]:
     return sentences
 
 
+def _numbered(blocks: Sequence[Block | Heading]) -> Iterator[tuple[Marker, str]]:
+    """Each numbered item and its text, up to the first heading."""
+    for block in takewhile(lambda block: not isinstance(block, Heading), blocks):
+        if isinstance(block, Paragraph) and (marker := find_marker(block.text)) and marker.label:
+            yield marker, block.text[marker.length :]
+
+
+def _next_items(marker: Marker, blocks: Sequence[Block | Heading]) -> Iterator[str]:
+    """The texts of the items that go on from this marker."""
+    for other, text in _numbered(blocks):
+        if other.follows(marker):
+            marker = other
+            yield text
+
+
 def _next_markers(blocks: Sequence[Block | Heading]) -> list[Marker]:
-    """The next number of each style, before any heading."""
-    markers: dict[str, Marker] = {}
-    for block in blocks:
-        if isinstance(block, Heading):
-            break
-        marker = find_marker(block.text) if isinstance(block, Paragraph) else None
-        if marker and marker.label:
-            markers.setdefault(marker.style, marker)
-    return list(markers.values())
+    """The next number of each style."""
+    return list({marker.style: marker for marker, _ in reversed([*_numbered(blocks)])}.values())

@@ -169,7 +169,10 @@ def test_headings_of_each_shape(read, source, headings):
     ("source", "step"),
     [
         ("## Procedimiento\n\n1. El cliente firma.\n2. Fin.", True),
-        ("## Caja\n\n1. Verifique la firma.\n2. Fin.", True),
+        ("## Caja\n\n1. Localice la tarjeta.\n2. Si está vigente, pida una firma.\n3. Fin.", True),
+        ("## Caja\n\n1. El cajero verifica la firma.\n2. El gerente autoriza el pago.", True),
+        ("## Caja\n\n1. Copia del acta.\n2. Firma de la madre.\n3. Recibo de luz.", False),
+        ("## Artículo 1\n\nI. Conservar el expediente.\n\nII. Informar al cliente.", False),
         ("Siga estos pasos:\n\n- Saludo\n- Fin.", True),
         ("## Requisitos\n\n1. Presentar la INE.\n2. Fin.", False),
         ("## Adicionales\n\n1. Se permiten cuatro.\n2. Fin.", False),
