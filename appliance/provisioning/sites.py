@@ -24,8 +24,15 @@ def create_site(root: Path, *, empty: bool = False) -> None:
     for name in _FOLDERS:
         (root / name).mkdir(parents=True, exist_ok=True)
         if not empty:
-            # File by file, so that the copies are writable though the installed package is not.
-            for source in filter(Path.is_file, (SAMPLE / name).resolve().rglob("*")):
-                target = root / name / source.relative_to((SAMPLE / name).resolve())
-                target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(source, target)
+            _copy((SAMPLE / name).resolve(), root / name)
+    # It also marks an empty site as someone's own, so that `up` adds no samples to it.
+    if not (settings := root / "config" / "appliance.toml").exists():
+        settings.write_text("# Every setting is optional.\n", encoding="utf-8")
+
+
+def _copy(source: Path, target: Path) -> None:
+    """Contents only, so that the copies are writable though the installed package is not."""
+    for file in filter(Path.is_file, source.rglob("*")):
+        copy = target / file.relative_to(source)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)

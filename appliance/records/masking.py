@@ -15,22 +15,38 @@ _CUES = {
     kind: re.compile(rf"(?<![a-z\[])(?:{'|'.join(phrases)})(?![a-z])")
     for kind, phrases in _WORDS["cues"].items()
 }
-_UNIT = re.compile(rf" ?(?:%|(?:{'|'.join(_WORDS['units'])})\b)")
+_UNITS = "|".join(_WORDS["units"])
+_UNIT = re.compile(rf" ?(?:%|(?:{_UNITS})\b)")
 _MONTH_BEFORE = re.compile(rf"\b(?:{'|'.join(_WORDS['months'])})(?: del?)? ?$")
 _NAMED_AFTER = re.compile(r" ?(?:es|era|como|de) (?:(?:el|la|su|mi) )?")
-_FILLER = re.compile(r"(?:\W|\b(?:es|el|de|no|num|numero|[a-z]{1,5}(?=-))\b)*")
-# Amounts with cents or thousands, dates and times are read whole, so that no part of one is masked.
+_FILLER = re.compile(r"(?:[\s:.#°-]|\b(?:es|el|de|no|num|numero|[a-z]{1,5}(?=-))\b)*")
+_EXPIRY = r"(?<![0-9/])[01][0-9]/(?:20)?[0-9]{2}(?![0-9/])"
 _NUMBER = re.compile(
-    r"(?P<public>(?:\$ ?|\*{4})[0-9]+(?:[.,][0-9]+)*"
-    r"|(?:[0-9]{1,3}(?:,[0-9]{3})+(?:\.[0-9]{1,2})?|[0-9]{1,9}\.[0-9]{2}|[0-9]{1,2}:[0-9]{2}"
-    r"|[0-3]?[0-9][/-][01]?[0-9][/-](?:19|20)?[0-9]{2}|(?:19|20)[0-9]{2}-[01][0-9]-[0-3][0-9]"
-    r"|[01][0-9]/(?:20)?[0-9]{2})(?![0-9]|[.-][0-9]))"
-    r"|[0-9]{3,}(?:[ ./_-]{1,3}[0-9]{3,}(?![0-9]|[,:][0-9])){2,7}(?:[ -][0-9]{1,2}\b(?![/:-]))?"
-    r"|[0-9]{1,2}(?:[ -][0-9]{1,2}(?![0-9/:]))+|[0-9]+(?:-[0-9]+)*"
+    rf"""
+    (?P<public>  # Read whole, so that no part of one is taken for a secret.
+        (?:\$[ ]?|\*{{4}}) [0-9]+ (?:[.,][0-9]+)*
+      | (?: [0-9]{{1,3}} (?:,[0-9]{{3}})+ (?:\.[0-9]{{1,2}})?
+          | [0-9]{{1,9}}\.[0-9]{{2}}
+          | [0-9]{{1,2}}:[0-9]{{2}}
+          | [0-3]?[0-9] [/-] [01]?[0-9] [/-] (?:19|20)?[0-9]{{2}}
+          | (?:19|20)[0-9]{{2}} - [01][0-9] - [0-3][0-9]
+        ) (?![0-9]|[.-][0-9])
+      | {_EXPIRY}
+      | \b[A-Z]{{3}} (?:-[A-Z][A-Z0-9]{{4}}){{2}}\b  # A case's folio.
+    )
+    | [0-9]{{3,}} (?:[ ./_-]{{1,3}} [0-9]{{3,}} (?![0-9]|[,:][0-9]|[ ]?(?i:{_UNITS})\b)){{1,7}}
+      (?:-[0-9]{{1,2}}\b)?  # In long groups.
+    | [0-9]{{1,2}} (?:[ -][0-9]{{1,2}}(?![0-9/:]))+  # Dictated by ones or twos.
+    | [0-9]+ (?:-[0-9]+)*
+    """,
+    re.VERBOSE,
 )
 _REACH = 48
 """How many characters may lie between a number and the word that says what it is."""
-_SECRET_DIGITS, _CUED_ACCOUNT_DIGITS, _ACCOUNT_DIGITS = range(3, 9), 7, 10
+_SECRETS = ("nip", "cvv", "password")
+_SECRET_DIGITS = range(3, 10)
+# The fewest digits of an account: named as one, standing alone, and alone in groups.
+_CUED_ACCOUNT_DIGITS, _ACCOUNT_DIGITS, _GROUPED_ACCOUNT_DIGITS = 7, 10, 11
 _ENDING_SHOWN = ("card", "clabe", "account")
 
 
@@ -88,50 +104,66 @@ def _is_published(value: str, quotations: list[str]) -> bool:
 def _find(text: str) -> list[_Private]:
     if not re.search(r"[\d@]", text):
         return []
-    text = re.sub(r"[^\D0-9]", lambda digit: str(int(digit[0])), text)
+    text = _plain_digits(text)
     found, rest = [], list(text)
-    for it in find_identifiers(text):
-        # Only a check digit or a letter proves what it is; ten digits may be a folio or an amount.
-        unproven = it.kind == "phone" or (it.kind in _ENDING_SHOWN and it.problem)
+    # The month of an expiry date would otherwise lengthen the card before it.
+    for it in find_identifiers(re.sub(_EXPIRY, lambda date: "/" * len(date[0]), text)):
+        # Only a check digit or a letter proves what it is; bare digits may be a folio or an amount.
+        unproven = it.kind == "phone" or (it.problem and text[it.start : it.end].isdigit())
         named = _named(text, it.start, it.end) if unproven else None
-        if named != "public":
-            kind = "account" if (it.kind, named) == ("phone", "account") else it.kind
-            found.append(_Private(it.start, it.end, kind))
-        rest[it.start : it.end] = "_" + " " * (it.end - it.start - 1)
+        if named == "public":
+            continue
+        private = _Private(it.start, it.end, it.kind)
+        if (it.kind, named) == ("phone", "account"):
+            check_digits = re.match(r"-[0-9]+", text[it.end : it.end + _REACH])
+            private = _Private(
+                it.start, it.end + (check_digits.end() if check_digits else 0), "account"
+            )
+        found.append(private)
+        rest[private.start : private.end] = "#".ljust(private.end - private.start)
     return [*found, *_numbers("".join(rest))]
 
 
 def _numbers(text: str) -> Iterator[_Private]:
     for match in _NUMBER.finditer(text):
-        digits = sum(map(str.isdigit, match[0]))
+        (start, end), digits = match.span(), sum(map(str.isdigit, match[0]))
         if match["public"] or digits < _SECRET_DIGITS.start:
             continue
-        named = _named(text, *match.span(), short=digits in _SECRET_DIGITS)
-        if named in ("nip", "cvv", "password"):
-            yield _Private(*match.span(), named)
-        elif named != "public" and digits >= (_CUED_ACCOUNT_DIGITS if named else _ACCOUNT_DIGITS):
-            yield _Private(*match.span(), "account")
+        named = _named(text, start, end, short=digits in _SECRET_DIGITS)
+        fewest = _ACCOUNT_DIGITS if match[0].isdigit() else _GROUPED_ACCOUNT_DIGITS
+        if named == "password":  # The letters around its digits are part of it.
+            start -= len(re.split(r"[\s:«]", text[max(0, start - _REACH) : start])[-1])
+            end += len(re.split(r"[\s,»]", text[end : end + _REACH])[0])
+        if named in _SECRETS:
+            yield _Private(start, end, named)
+        elif named != "public" and digits >= (_CUED_ACCOUNT_DIGITS if named else fewest):
+            yield _Private(start, end, "account")
 
 
 def _named(text: str, start: int, end: int, *, short: bool = False) -> str | None:
     """What the words around a number say that it is."""
-    before = fold(text[max(0, start - _REACH) : start].replace("_", " "))
-    after = fold(text[end : end + _REACH])
+    before, after = fold(text[max(0, start - _REACH) : start]), fold(text[end : end + _REACH])
     year = end - start == 4 and _MONTH_BEFORE.search(before)
     if year or (end - start <= _ACCOUNT_DIGITS and _UNIT.match(after)):
         return "public"
     ends = {kind: match.end() for kind, cue in _CUES.items() for match in cue.finditer(before)}
-    if "public" in ends and _FILLER.fullmatch(before, ends["public"]):
-        return "public"
+    for kind in ("public", "public_if_short") if short else ("public",):
+        if kind in ends and _FILLER.fullmatch(before, ends[kind]):
+            return "public"
     if short:
-        secrets = ("nip", "cvv", "password")
-        if near := [kind for kind in secrets if kind in ends]:
+        if near := [kind for kind in _SECRETS if kind in ends]:
             return max(near, key=ends.__getitem__)
+        if end - start <= 4 and re.search(rf"#.*{_EXPIRY}\W*$", before):
+            return "cvv"
         if link := _NAMED_AFTER.match(after):
-            for kind in secrets:
+            for kind in _SECRETS:
                 if _CUES[kind].match(after, link.end()):
                     return kind
     return "account" if ends.get("account", 0) > ends.get("phone", 0) else None
+
+
+def _plain_digits(text: str) -> str:
+    return re.sub(r"[^\D0-9]", lambda digit: str(int(digit[0])), text)
 
 
 def _hide(text: str, found: list[_Private]) -> str:
@@ -139,7 +171,7 @@ def _hide(text: str, found: list[_Private]) -> str:
     for private in sorted(found, key=lambda p: (p.start, -p.end)):
         if private.start >= done:
             label = _WORDS["labels"][private.kind]
-            digits = re.sub(r"\D", "", text[private.start : private.end])
+            digits = _plain_digits(re.sub(r"\D", "", text[private.start : private.end]))
             if private.kind in _ENDING_SHOWN and len(digits) >= _ACCOUNT_DIGITS:
                 label += f" ****{digits[-4:]}"
             pieces += [text[done : private.start], f"[{label}]"]

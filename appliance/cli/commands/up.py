@@ -49,8 +49,8 @@ def _index_if_missing(site: "Site", models: "Models") -> None:
         from appliance.indexing.run import index
 
         _say(f"Indexing {site.corpus} ...")
-        for path, cause in index(site, models).skipped.items():
-            _say(f"Skipped {path}: {cause}")
+        for skipped in index(site, models).skipped:
+            _say(f"Skipped {skipped.path}: {skipped.cause}")
 
 
 def _announce(site: "Site", address: str, records: "Records") -> None:
