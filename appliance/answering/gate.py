@@ -80,6 +80,7 @@ class Gate:
             "terms": math.log1p(len(asked)),
             "story": bool(query.context) and not query.follows,
             "follows": query.follows,
+            "part": query.part,
             "wants_who": "who" in query.wants,
             "wants_list": "list" in query.wants,
             "wants_nothing": not query.wants,

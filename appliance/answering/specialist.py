@@ -55,7 +55,7 @@ class Specialist:
         if lookup and lookup.facts:
             rows = find_facts(self.view.snapshot, lookup.facts)
             facts = Facts(lookup.facts, rows, lookup.probability) if rows else None
-            if facts and not lookup.loose and lookup.features["nothing_left"]:
+            if facts and not lookup.loose and (not lookup.left or lookup.across):
                 return self._checked_against_policy(Finding(ask, facts))
         return self._from_passages(Finding(ask, facts), ask.hits)
 
@@ -83,7 +83,7 @@ class Specialist:
         rivals = [
             hit
             for column, value in row.facts.items()
-            if (label := set(self.vocabulary.stems(snapshot.table.labels[column])))
+            if (label := set(self.vocabulary.stems(snapshot.table.labels.get(column, ""))))
             for hit in finding.ask.hits[:10]
             if hit.passage.source.id in documents and hit.passage.sentence.kind != "row"
             if 2 * len(label.intersection(hit.passage.stems)) > len(label)

@@ -2,17 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
+from appliance.errors import ApplianceError
 from appliance.evaluation import lessons
 from appliance.evaluation.cases import Case
+from appliance.evaluation.figures import figures
 from appliance.evaluation.fitting import fit
 from appliance.evaluation.runs import play
 from appliance.inference.installed import Models
-from appliance.settings.calibration import Calibration
+from appliance.settings.calibration import (
+    Calibration,
+    file_name,
+    load_calibration,
+    write_calibration,
+)
 from appliance.settings.site import Site
 from appliance.turn.assistant import Assistant
 
@@ -20,6 +28,7 @@ Course = Sequence[tuple[Site, Sequence[Case]]]
 
 # Each pass plays the cases again, since its evidence depends on the weights fitted before it.
 PASSES = (("ranking",), ("domain", "scope", "choice"), ("gate", "lookup"))
+_SITE_STIFFNESS, _LEAST_NEAR_MISSES = 5.0, 10
 
 
 def calibrate(
@@ -44,6 +53,28 @@ def calibrate(
     return calibration
 
 
+def calibrate_site(
+    site: Site, models: Models, cases: Sequence[Case], report: Callable[[str], None]
+) -> Path:
+    """Starts from the general calibration, which a few cases should only nudge."""
+    answerable = sum(case.answerable for case in cases)
+    near_misses = sum(case.kind == "unanswerable" for case in cases)
+    # With no near misses to learn from, a fit would conclude that everything has an answer.
+    if answerable and near_misses < max(_LEAST_NEAR_MISSES, answerable / 5):
+        raise ApplianceError(
+            f"Only {near_misses} cases are of kind 'unanswerable'. Give at least "
+            f"{_LEAST_NEAR_MISSES}, and one for every five answerable cases."
+        )
+    general = load_calibration(site, models.checksums, own=False)
+    fitted = calibrate([(site, cases)], models, general, _SITE_STIFFNESS, report)
+    for name, calibration in (("Before", general), ("After", fitted)):
+        assistant = Assistant(site, models, calibration)
+        report(f"{name}, on these same cases: {figures([play(assistant, c) for c in cases])}.")
+    path = site.data / file_name(models.checksums)
+    write_calibration(fitted, path)
+    return path
+
+
 class RememberingModels(Models):
     """Computes each output once, however many passes ask for it."""
 
@@ -54,6 +85,7 @@ class RememberingModels(Models):
         return SimpleNamespace(
             queries=lambda texts: np.array([query(text) for text in texts]),
             passages=real.passages,
+            knows=real.knows,
             checksum=real.checksum,
             dimensions=real.dimensions,
         )
@@ -73,5 +105,5 @@ class RememberingModels(Models):
 
     @cached_property
     def language_model(self) -> Any:
-        choose = cache(super().language_model.choose)
-        return SimpleNamespace(choose=lambda system, user, among: choose(system, user, (*among,)))
+        real = super().language_model
+        return SimpleNamespace(choose=cache(real.choose), prime=real.prime)

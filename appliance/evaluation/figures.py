@@ -42,6 +42,18 @@ class Figures:
     wrong: Rate
     false_answers: Rate
 
+    def misses(self, least_right: float, most_wrong: float, most_false: float) -> str:
+        """The floors that are not met, in words. Empty when all are."""
+        checks = {
+            f"right is under {least_right:.0%}": self.right.value < least_right,
+            f"wrong is over {most_wrong:.0%}": self.wrong.value > most_wrong,
+            f"false answers are over {most_false:.0%}": self.false_answers.value > most_false,
+        }
+        return " and ".join(text for text, missed in checks.items() if missed)
+
+    def __str__(self) -> str:
+        return f"right {self.right}, wrong {self.wrong}, false answers {self.false_answers}"
+
 
 def figures(results: Sequence[Result]) -> Figures:
     answerable = [result for result in results if result.case.answerable]

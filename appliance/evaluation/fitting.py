@@ -35,7 +35,10 @@ def fit(observations: Sequence[Observation], prior: Weights, stiffness: float) -
     starts = np.cumsum(sizes) - sizes
     weight = np.array([each.weight for each in observations])
     centre = np.array([prior.get(name, 0.0) for name in names])
-    pull = np.array([0.1 * stiffness if name == "bias" else stiffness for name in names])
+    # A feature with a narrow range, such as E5's cosine, needs a large weight to say as much.
+    values = matrix[[bool(row) for row in rows]]
+    reach = np.where(np.ptp(values, axis=0) > 0, np.minimum(1, np.ptp(values, axis=0)), 1)
+    pull = stiffness * np.where(np.array(names) == "bias", 0.01, reach**2)
 
     def normalised(logits: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
         totals = np.logaddexp.reduceat(logits, starts)

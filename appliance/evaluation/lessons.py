@@ -28,15 +28,17 @@ def ranking(result: Result, _: Assistant) -> Iterator[Observation]:
 
 def domain(result: Result, assistant: Assistant) -> Iterator[Observation]:
     decision, case = result.turn.decision, result.case
-    if decision and decision.route and (case.domain or case.source):
-        snapshot = assistant.shelf.current()
-        sources = {key for key, source in snapshot.sources.items() if source.name == case.source}
-        features = decision.route.domain_features
-        right = [
-            key == case.domain if case.domain else bool(snapshot.domains[key].documents & sources)
-            for key in features
-        ]
-        yield Observation([*features.values()], right)
+    if not decision or not decision.route:
+        return
+    snapshot = assistant.shelf.current()
+    sources = {key for key, source in snapshot.sources.items() if source.name == case.source}
+    right = {key for key, domain in snapshot.domains.items() if domain.documents & sources}
+    if case.kind == "table" and not any(ask.lookup and ask.lookup.across for ask in decision.asks):
+        rows = {p.id: " ".join((p.id, *p.facts.values())) for p in snapshot.table.processes}
+        right = {key for key, row in rows.items() if case.keys_in(row) == len(case.keys)}
+    right = {case.domain} if case.domain else right
+    features = decision.route.domain_features
+    yield Observation([*features.values()], [key in right for key in features])
 
 
 def scope(result: Result, assistant: Assistant) -> Iterator[Observation]:
@@ -61,12 +63,16 @@ def gate(result: Result, assistant: Assistant) -> Iterator[Observation]:
     view = _view(assistant)
     for finding in result.turn.findings:
         judgement = finding.judgement
-        if not judgement or not judgement.candidates or result.case.kind in ("table", "mixed"):
+        if (
+            not judgement
+            or not judgement.candidates
+            or result.case.kind == "table"
+            or finding.facts
+        ):
             continue
         quoted = Excerpts(view, assistant.vocabulary).quote(finding.ask.query, judgement.candidates)
         right = _would_be_right(result, replace(finding, facts=None, passages=quoted), view)
-        if right or len(result.turn.findings) == 1 or not result.case.answerable:
-            yield yes_or_no(judgement.features, right, _weight(result))
+        yield yes_or_no(judgement.features, right, _weight(result))
 
 
 def lookup(result: Result, assistant: Assistant) -> Iterator[Observation]:

@@ -17,8 +17,15 @@ class Lookup:
     steps: tuple[Passage, ...]
     features: Features
     probability: float
-    loose: bool = False
+    loose: bool
     """Its wording could as well ask for something that only a policy says."""
+    left: tuple[str, ...]
+    """Words of the question that this reading does not account for."""
+
+    @property
+    def across(self) -> bool:
+        """It asks across processes, and so belongs to no one domain."""
+        return bool(self.facts and not self.facts.processes)
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from appliance.knowledge.processes import Process
 from appliance.knowledge.snapshot import Snapshot
 from appliance.spanish.values import hours
 
+ID_COLUMN = "proceso_id"
 TIME_COLUMN = "tiempo_promedio_resolucion"
 
 
@@ -27,7 +28,8 @@ def find_facts(snapshot: Snapshot, query: FactQuery) -> list[Process]:
     rows = snapshot.rows(
         """
         SELECT p.id, p.name, p.documents, p.row, json_group_object(f.key, f.value)
-        FROM processes p JOIN facts f ON f.process = p.id
+        FROM processes p
+        JOIN (SELECT * FROM facts UNION ALL SELECT id, :id, id FROM processes) f ON f.process = p.id
         WHERE f.key IN (SELECT value FROM json_each(:columns))
           AND (:processes = '[]' OR p.id IN (SELECT value FROM json_each(:processes)))
           AND (:column IS NULL OR p.id IN (
@@ -39,6 +41,7 @@ def find_facts(snapshot: Snapshot, query: FactQuery) -> list[Process]:
         {
             "columns": json.dumps(query.columns),
             "processes": json.dumps(query.processes),
+            "id": ID_COLUMN,
             "column": column,
             "values": json.dumps(values),
         },

@@ -46,6 +46,8 @@ class Query:
     """The kinds of value asked for."""
     vector: NDArray[np.float32]
     follows: bool = False
+    part: bool = False
+    """It is one of several things that the message asks."""
 
     @property
     def text(self) -> str:

@@ -1,24 +1,28 @@
 """Finds the procedure that a question is about, whole."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from appliance.knowledge.passages import Passage
 from appliance.knowledge.query import Query
-from appliance.knowledge.search import coverage
+from appliance.knowledge.search import Hit, coverage
 from appliance.knowledge.view import View
 
 _NUMBER = re.compile(r"(?:\w{1,6}\.?:? )?(?:\d+\.)*?(\d+)(?!\.?\d)")
 
 
-def find_steps(query: Query, view: View, sources: Iterable[int]) -> list[Passage]:
+def find_steps(
+    query: Query, hits: Sequence[Hit], view: View, sources: Iterable[int]
+) -> list[Passage]:
     """The steps whose heading and lead-in best match; of equals, the longest."""
     procedures = [steps for source in sources for steps in _procedures(view, source)]
-    return max(
-        procedures,
-        key=lambda steps: coverage(query.terms, steps[0].caption_stems) + 0.01 * len(steps[:20]),
-        default=[],
-    )
+
+    def fit(steps: list[Passage]) -> float:
+        ids = {step.id for step in steps}
+        found = sum(hit.share for hit in hits if hit.passage.id in ids)
+        return coverage(query.terms, steps[0].caption_stems) + 0.1 * found + 0.01 * len(steps[:20])
+
+    return max(procedures, key=fit, default=[])
 
 
 def _procedures(view: View, source: int) -> list[list[Passage]]:

@@ -45,9 +45,15 @@ RECIPES: dict[Role, int] = {"language_model": 1, "embedder": 1, "reranker": 2}
 PART = "part.json"
 
 
-def fetch(site: Site, profile: str | None, report: Report) -> Installation:
+def fetch(
+    site: Site,
+    profile: str | None,
+    report: Report,
+    check: Callable[[Installation], None] = lambda _: None,
+) -> Installation:
     """With everything in place this reads a few small files, writes nothing and calls nobody."""
     staged = stage(site, profile, report)
+    check(staged)  # It raises to keep these models from being activated.
     activate(site, staged)
     return staged
 

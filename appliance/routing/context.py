@@ -54,7 +54,7 @@ def in_context(
     if named and topic.domain not in named:
         name = names.stems[named[0]]
         rest = [term for term in own if not term.match(name)]
-        if not asks and len(rest) <= 1 and names.shares(terms)[named[0]] >= 0.5:
+        if not asks and len(rest) <= 1:
             # "¿Y una queja?" repeats the question for another process.
             former = names.stems.get(topic.domain or "", frozenset())
             kept = [w for w in topic.ask.split() if former.isdisjoint(map(stem, words(w)))]

@@ -1,6 +1,6 @@
 """Routes one message: reads it, gathers the evidence, and applies the policy."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from appliance.inference.installed import Models
@@ -11,7 +11,7 @@ from appliance.knowledge.snapshot import Snapshot
 from appliance.knowledge.view import View
 from appliance.routing import opinion
 from appliance.routing.context import Inquiry, Topic, in_context, subject_terms
-from appliance.routing.lookups import Lookups
+from appliance.routing.lookups import Lookups, split_off_facts
 from appliance.routing.names import Names
 from appliance.routing.policy import Signals, Verdict, choose
 from appliance.routing.router import SURE, Route, Router
@@ -64,9 +64,13 @@ class Desk:
         self._calibration = calibration
         self._always = settings.model == "always"
         self._domains = domains
-        self._speller = Speller(vocabulary, snapshot.spellings(), lambda _: False)
-        self._names = Names(snapshot.domains.values(), vocabulary)
+        self._speller = Speller(vocabulary, snapshot.spellings(), models.embedder.knows)
+        self._names = Names(snapshot, vocabulary)
         self._router = Router(snapshot, vocabulary, self._names, calibration)
+
+    def prime(self) -> None:
+        """Has the language model read its instructions now, in the background."""
+        self._models.language_model.prime(opinion.instructions(self.snapshot.domains))
 
     def read(self, text: str, view: View) -> Message:
         return read_message(self._speller.rewrite(text, view.uses), self._vocabulary)
@@ -86,18 +90,19 @@ class Desk:
             return Decision(message, choose(signals), signals, Inquiry("", ()))
         with watch.stage("search"):
             inquiry, whole = self.gather(message, topic, view)
-            asks = [whole]
-            if len(inquiry.asks) > 1:
-                # Any part may hold the subject of the others.
-                others = ([a for a in inquiry.asks if a != ask] for ask in inquiry.asks)
-                asks = [
-                    self._ask(" ".join((inquiry.context, *rest)), ask, inquiry, view)
-                    for ask, rest in zip(inquiry.asks, others, strict=True)
-                ]
         with watch.stage("route"):
             previous = inquiry.follows.domain if inquiry.follows else None
             route = self._router.by_evidence(whole.query, whole.hits, previous)
-            asks = self._with_lookups(asks, route, view)
+            asks = self._with_lookups([whole], route, view)
+        parts = (
+            inquiry.asks if len(inquiry.asks) > 1 else split_off_facts(asks[0], self._vocabulary)
+        )
+        if len(parts) > 1:
+            with watch.stage("search"):
+                asks = self._with_lookups(self._parts(parts, inquiry, view), route, view)
+        if message.greets_idly and not self._names.named(whole.query.terms):
+            message, signals = replace(message, courtesy="greeting"), Signals(courtesy=True)
+            return Decision(message, choose(signals), signals, Inquiry("", ()))
         across = any(_across_processes(ask) for ask in asks)
         vague = not across and self._is_vague(whole, inquiry, route)
         settled = across or vague or message.wants_person or route.confidence >= SURE
@@ -131,6 +136,21 @@ class Desk:
         )
         return Ask(query, search(query, view, self._calibration.ranking))
 
+    def _parts(self, parts: Sequence[str], inquiry: Inquiry, view: View) -> list[Ask]:
+        """Any part may hold the subject of the others."""
+        asks = []
+        for part in parts:
+            others = " ".join(other for other in parts if other != part)
+            terms = weigh("", others, self._vocabulary, view)
+            subject = {term.word for term in subject_terms(terms, words(others), self._vocabulary)}
+            kept = [
+                word.strip("¿?") for word in others.split() if subject.intersection(words(word))
+            ]
+            context = " ".join([inquiry.context, *kept]).strip()
+            ask = self._ask(context, part.removeprefix("y "), inquiry, view)
+            asks.append(replace(ask, query=replace(ask.query, part=True)))
+        return asks
+
     def _with_lookups(self, asks: list[Ask], route: Route, view: View) -> list[Ask]:
         lookups = Lookups(
             view, self._vocabulary, self._names, self._calibration.lookup, route.domains, route.hint
@@ -143,7 +163,7 @@ class Desk:
         if inquiry.follows or self._names.named(query.terms):
             return False
         subject = subject_terms(query.terms, words(query.text), self._vocabulary)
-        if not subject:
+        if all(term.stem in self._vocabulary.aspects for term in subject):
             return len(self.snapshot.sources) > 1 or len(domains) > 1
         if len(subject) > 1 or "definition" in query.wants or max(route.domains.values()) > 0.9:
             return False
@@ -163,4 +183,4 @@ class Desk:
 
 def _across_processes(ask: Ask) -> bool:
     lookup = ask.lookup
-    return bool(lookup and lookup.probability >= FLOOR and "across" in lookup.features)
+    return bool(lookup and lookup.probability >= FLOOR and lookup.across)

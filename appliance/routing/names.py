@@ -1,40 +1,67 @@
 """Which domains a message calls by name."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from appliance.knowledge.passages import IMPLICIT_DOMAIN, Domain
 from appliance.knowledge.query import Term
+from appliance.knowledge.schema import POSITION_BITS
+from appliance.knowledge.snapshot import Snapshot
 from appliance.spanish.text import stem, words
 from appliance.spanish.vocabulary import Vocabulary
 
-NAMED = 0.4
-"""Half of a name, said outright or by a synonym, is enough: "cancelar" for a cancellation."""
+NAMED = 0.5
+"""One word that is the domain's own reaches this; one that every policy uses does not."""
+_ENOUGH = 1.8
 
 
 class Names:
-    def __init__(self, domains: Iterable[Domain], vocabulary: Vocabulary) -> None:
-        self.stems: dict[str, frozenset[str]] = {}
-        for domain in domains:
-            said = [word for word in words(domain.name) if word not in vocabulary.stop]
-            telling = [word for word in said if word not in vocabulary.generic] or said
-            implicit = domain.id == IMPLICIT_DOMAIN and not domain.examples
-            self.stems[domain.id] = frozenset(() if implicit else map(stem, telling))
-        self._uses = Counter(stem for name in self.stems.values() for stem in name)
+    def __init__(self, snapshot: Snapshot, vocabulary: Vocabulary) -> None:
+        names = {key: _telling(domain, vocabulary) for key, domain in snapshot.domains.items()}
+        uses = Counter(s for name in names.values() for s in name)
+        self.stems = {key: frozenset(name) for key, name in names.items()}
+        self._weights = {
+            key: {
+                s: (0.3 + _ownership(snapshot, snapshot.domains[key], s)) / uses[s] + 0.3 * (not n)
+                for n, s in enumerate(name)
+            }
+            for key, name in names.items()
+        }
+        self._ids = {
+            process.id: frozenset(vocabulary.stems(process.id))
+            for process in snapshot.table.processes
+            if not process.id.isdigit() and any(map(str.isdigit, process.id))
+        }
 
     def shares(self, terms: Sequence[Term]) -> dict[str, float]:
-        """How much of each name the terms say. A word that several names share counts for less."""
+        """How fully the terms say each name, from 0 to 1."""
+        typed = {term.stem for term in terms}
         said = {s: 0.8 for term in terms for synonym in term.synonyms for s in synonym}
-        said |= {term.stem: 1.0 for term in terms}
-        return {
-            key: sum(said.get(s, 0.0) / self._uses[s] for s in name)
-            / (sum(1 / self._uses[s] for s in name) or 1)
-            for key, name in self.stems.items()
+        said |= dict.fromkeys(typed, 1.0)
+        shares = {
+            key: sum(said.get(s, 0.0) * weight for s, weight in name.items())
+            / (min(_ENOUGH, sum(name.values())) or 1)
+            for key, name in self._weights.items()
         }
+        shares |= {key: 1.0 for key, code in self._ids.items() if code <= typed}
+        return {key: min(1.0, share) for key, share in shares.items()}
 
     def named(self, terms: Sequence[Term]) -> list[str]:
         """Most fully named first."""
         shares = self.shares(terms)
-        return sorted(
-            (k for k, share in shares.items() if share >= NAMED), key=lambda k: -shares[k]
-        )
+        return sorted((k for k in shares if shares[k] >= NAMED), key=lambda k: -shares[k])
+
+
+def _telling(domain: Domain, vocabulary: Vocabulary) -> list[str]:
+    if domain.id == IMPLICIT_DOMAIN and not domain.examples:
+        return []
+    said = [word for word in words(domain.name) if word not in vocabulary.stop]
+    plain = vocabulary.generic | vocabulary.filler
+    return [*dict.fromkeys(map(stem, [word for word in said if word not in plain] or said))]
+
+
+def _ownership(snapshot: Snapshot, domain: Domain, name_stem: str) -> float:
+    """The share of the sentences with this stem that are in the domain's documents."""
+    sql = f"SELECT rowid >> {POSITION_BITS} FROM lexicon(?) LIMIT 5000"
+    sources = snapshot.rows(sql, (f'stems: "{name_stem}"',))
+    return (sum(source in domain.documents for (source,) in sources) + 5) / (len(sources) + 5)

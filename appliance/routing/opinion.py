@@ -18,6 +18,14 @@ Temas:
 """
 # The list of domains is a cached prefix, but it has to leave room for the message.
 _MOST_DESCRIBED = 24
+_MOST_WORDS = 30
+
+
+def instructions(domains: Mapping[str, Domain]) -> str:
+    """The same for every message, so that the model reads it once."""
+    described = domains.values() if len(domains) <= _MOST_DESCRIBED else ()
+    lines = (f"- {d.id}: {d.name}. {' '.join(d.description.split()[:14])}" for d in described)
+    return _INSTRUCTIONS + "\n".join(lines)
 
 
 def ask_model(
@@ -29,15 +37,15 @@ def ask_model(
     kinds: Sequence[str],
     entities: Sequence[str],
 ) -> Chosen:
-    described = domains if len(domains) <= _MOST_DESCRIBED else sorted(plausible)
-    lines = (
-        f"- {key}: {domains[key].name}. {' '.join(domains[key].description.split()[:14])}"
-        for key in described
-    )
+    message = " ".join(text.split()[-_MOST_WORDS:])
+    if len(domains) > _MOST_DESCRIBED:
+        message = "".join(f"- {key}: {domains[key].name}\n" for key in plausible) + message
     choices = [
         Choice("dominio", tuple(plausible)),
         Choice("accion", tuple(actions)),
         Choice("tipo_consulta", tuple(kinds)),
         Choice("entidad", tuple(entities) or (NO_ENTITY,)),
     ]
-    return model.choose(_INSTRUCTIONS + "\n".join(lines), text, choices)
+    # Forced text before a real choice has to be evaluated; after the last one it is free.
+    choices.sort(key=lambda choice: len(choice.options) == 1)
+    return model.choose(instructions(domains), message, tuple(choices))

@@ -30,19 +30,20 @@ class Calibration(Section):
     """The direction of the embedder's space in which work differs from small talk, then a bias."""
 
 
-def file_name(checksums: Mapping[str, str | None]) -> str:
+def file_name(checksums: Mapping[str, str]) -> str:
     key = hashlib.sha256(json.dumps(dict(checksums), sort_keys=True).encode()).hexdigest()
     return f"calibration-{key[:16]}.json"
 
 
-def find_calibration(site: Site, checksums: Mapping[str, str | None]) -> Path | None:
+def find_calibration(site: Site, checksums: Mapping[str, str], own: bool = True) -> Path | None:
     """The site's own fit, else the one made when the models were fetched, else the shipped one."""
-    paths = (folder / file_name(checksums) for folder in (site.data, site.models, PACKAGED))
+    folders = (site.data, site.models, PACKAGED) if own else (site.models, PACKAGED)
+    paths = (folder / file_name(checksums) for folder in folders)
     return next((path for path in paths if path.exists()), None)
 
 
-def load_calibration(site: Site, checksums: Mapping[str, str | None]) -> Calibration:
-    path = find_calibration(site, checksums)
+def load_calibration(site: Site, checksums: Mapping[str, str], own: bool = True) -> Calibration:
+    path = find_calibration(site, checksums, own)
     if path is None:
         raise ApplianceError("These models are not calibrated. Run `appliance models fetch`.")
     return read_calibration(path)

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Literal
 
 from appliance.spanish.text import fold, words
-from appliance.spanish.vocabulary import Vocabulary
+from appliance.spanish.vocabulary import Phrases, Vocabulary
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+")
 _CLAUSE = re.compile(r"(?<=[?!;])\s+|(?<=[^\W\d]{3}\.)\s+|(?<=\d\.)\s+|\s*(?=¿)")
@@ -19,6 +19,8 @@ class Message:
     asks: tuple[str, ...]
     """Empty when the message is courtesy alone."""
     courtesy: Literal["greeting", "thanks"] | None
+    greets_idly: bool
+    """A greeting and a few words that ask nothing: "hola, ya llegué"."""
     wants_person: bool
     continues: bool
     """It is worded as a sequel to the message before."""
@@ -41,11 +43,20 @@ def read_message(text: str, vocabulary: Vocabulary) -> Message:
         story=story,
         asks=tuple(asks),
         courtesy=courtesy,
+        greets_idly="greeting" in dropped
+        and "?" not in body
+        and len(set(said) - vocabulary.stop) <= 3
+        and not any(cues.found_in(said) for cues in _asking(vocabulary)),
         wants_person=_wants_person(said, vocabulary),
         continues=bool(phrases["continuation"].length_at(said))
         or (not story and phrases["reference"].found_in(said)),
         new_subject="new_subject" in dropped or phrases["new_subject"].length_at(said, 1) > 1,
     )
+
+
+def _asking(vocabulary: Vocabulary) -> list[Phrases]:
+    kinds = ("interrogative", "request", "steps", "person", "need")
+    return [*(vocabulary.phrases[kind] for kind in kinds), *vocabulary.asks.values()]
 
 
 def _without_courtesies(text: str, vocabulary: Vocabulary) -> tuple[str, set[str]]:
@@ -119,8 +130,9 @@ def _parts(question: str, vocabulary: Vocabulary) -> list[str]:
             continue
         after = index + 1 + phrases["preposition"].length_at(said, index + 1)
         asks_again = phrases["interrogative"].length_at(said, after)
-        if (asks_again or phrases["request"].length_at(said, after)) and any(
-            phrases[kind].found_in(said[:index]) for kind in ("interrogative", "request")
+        # "Qué hago primero y qué después" is one request for the steps.
+        if (asks_again or phrases["request"].length_at(said, after)) and not any(
+            index in span for span in phrases["steps"].spans(said)
         ):
             cuts.append(tokens[index].start())
     return [question[a:b].strip(" ,") for a, b in pairwise([*cuts, len(question)])]
@@ -128,10 +140,21 @@ def _parts(question: str, vocabulary: Vocabulary) -> list[str]:
 
 def _wants_person(said: list[str], vocabulary: Vocabulary) -> bool:
     phrases = vocabulary.phrases
-    if len(said) <= 2 and phrases["person"].words_in(said) >= set(said) - vocabulary.stop:
-        return phrases["person"].found_in(said)
-    return any(
-        phrases["person"].found_in(said[span.stop : span.stop + 4])
-        and not phrases["third_party"].found_in(said[max(0, span.start - 3) : span.start])
-        for span in phrases["contact"].spans(said)
-    )
+    people = list(phrases["person"].spans(said))
+    rest = set(said) - phrases["person"].words_in(said) - phrases["courtesy"].words_in(said)
+    if len(said) <= 4 and rest <= vocabulary.stop and not phrases["interrogative"].found_in(said):
+        return bool(people)
+    for contact in phrases["contact"].spans(said):
+        mine = any(
+            word == "mi" or word.endswith("me") for word in said[contact.start : contact.stop]
+        )
+        if not mine and phrases["third_party"].found_in(said[: contact.start][-4:]):
+            continue
+        for person in people:
+            follows = person.start >= contact.stop
+            between = (
+                said[contact.stop : person.start] if follows else said[person.stop : contact.start]
+            )
+            if set(between) <= vocabulary.stop if follows else mine and len(between) <= 3:
+                return True
+    return False

@@ -13,7 +13,9 @@ _WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+")
 _STEMMER = Stemmer.Stemmer("spanish", 0)
 _STEMMER_LOCK = threading.Lock()
 # Snowball knows these endings only with their accents, which folding removed.
-_ACCENTED_ENDINGS = (("acion", "ación"), ("ucion", "ución"), ("ara", "ará"), ("era", "erá"))
+_ACCENTED_ENDINGS = (("acion", "ación"), ("ucion", "ución"))
+# Policies speak in the future tense, which without its accent looks like "chequera".
+_FUTURE = re.compile(r"(?<=[aei]r)án?\b", re.IGNORECASE)
 
 
 def tidy(text: str) -> str:
@@ -27,8 +29,8 @@ def fold(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    """The folded words of a text. An amount such as 1,500.00 is one word."""
-    return _WORD.findall(fold(text))
+    """The folded words of a text. 1,500.00 is one word, and "abrirá" is "abrir"."""
+    return _WORD.findall(fold(_FUTURE.sub("", text)))
 
 
 @lru_cache(maxsize=100_000)

@@ -15,11 +15,11 @@ def command() -> None:
     "--profile", help="standard, large or compact. Default: the one installed, else standard."
 )
 def fetch_models(profile: str | None) -> None:
-    """Download and prepare whatever is missing. Run it again to resume."""
-    from appliance.provisioning.fetch import fetch
+    """Download, prepare and calibrate whatever is missing. Run it again to resume."""
+    from appliance.evaluation.vetting import install_models
 
     site = current_site()
-    installed = fetch(site, profile, lambda line: click.echo(line, err=True))
+    installed = install_models(site, profile, lambda line: click.echo(line, err=True))
     click.echo(f"The '{installed.profile}' profile is installed in {site.models}.")
 
 
