@@ -7,7 +7,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from appliance.errors import ApplianceError, ConflictError, NotFoundError
-from appliance.records import tickets
+from appliance.records import audit, tickets
 from appliance.records.database import Records, now
 from appliance.records.notes import add_note
 from appliance.records.outbox import later
@@ -26,6 +26,10 @@ class Operator:
     id: str
     name: str
     groups: frozenset[str] = frozenset()
+
+    @property
+    def user_id(self) -> str:
+        return self.name
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +70,7 @@ class Queue:
                 raise ConflictError(f"{ticket.operator_name} has ticket {key}. Take another.")
             if ticket.status == "waiting":
                 _tell(db, ticket, "claimed", self.operator.name)
+                audit.record(db, self.operator, "ticket.claim", str(key))
             return self._renewed(db, key)
 
     def reply(self, key: int, text: str) -> Ticket:
@@ -77,17 +82,20 @@ class Queue:
             if ticket.conversation_id is None:
                 raise ConflictError(f"Ticket {key} has no conversation left. Call the employee.")
             add_note(db, ticket.conversation_id, lines, self.operator.name)
+            audit.record(db, self.operator, "ticket.reply", str(key))
             return self._renewed(db, key)
 
     def release(self, key: int) -> Ticket:
         with self.records.writing() as db:
             _release(db, self._held(db, key))
+            audit.record(db, self.operator, "ticket.release", str(key))
             return self._visible(db, key)
 
     def close(self, key: int) -> Ticket:
         with self.records.writing() as db:
             _tell(db, self._held(db, key), "closed", self.operator.name)
             tickets.update_ticket(db, key, closed_at=now(), closed_by="operator")
+            audit.record(db, self.operator, "ticket.close", str(key))
             return self._visible(db, key)
 
     @property

@@ -6,6 +6,7 @@ from typing import Literal
 import sqlalchemy as sa
 
 from appliance.records.database import metadata
+from appliance.records.keys import seal, unseal
 from appliance.records.outbox import outbox
 
 Status = Literal["recorded", "pending", "delivered", "rejected"]
@@ -31,7 +32,7 @@ class Case:
     user_id: str
     created_at: str
     content: str
-    """Sealed."""
+    """Sealed while it is stored."""
     due: str | None
     readers: list[str]
     status: Status = "recorded"
@@ -48,16 +49,21 @@ _WITH_DELIVERY = sa.select(
 
 
 def add_case(db: sa.Connection, case: Case) -> None:
-    db.execute(cases.insert(), {k: v for k, v in asdict(case).items() if k in cases.c})
+    row = {key: value for key, value in asdict(case).items() if key in cases.c}
+    db.execute(cases.insert(), row | {"content": seal(db, case.content, f"case:{case.folio}")})
 
 
 def find_case(db: sa.Connection, folio: str) -> Case | None:
     row = db.execute(_WITH_DELIVERY.where(cases.c.folio == folio)).mappings().first()
-    return Case(**row) if row else None
+    return _opened(db, row) if row else None
 
 
 def cases_of(db: sa.Connection, owner: str, user_id: str, limit: int, offset: int) -> list[Case]:
     """Newest first."""
     own = _WITH_DELIVERY.where(cases.c.owner == owner, cases.c.user_id == user_id)
     page = own.order_by(cases.c.created_at.desc()).limit(limit).offset(offset)
-    return [Case(**row) for row in db.execute(page).mappings()]
+    return [_opened(db, row) for row in db.execute(page).mappings().all()]
+
+
+def _opened(db: sa.Connection, row: sa.RowMapping) -> Case:
+    return Case(**{**row, "content": unseal(db, row["content"], f"case:{row['folio']}")})

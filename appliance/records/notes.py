@@ -6,6 +6,7 @@ from typing import Literal
 import sqlalchemy as sa
 
 from appliance.records.database import metadata, now
+from appliance.records.keys import seal, unseal
 
 notes = sa.Table(
     "notes",
@@ -30,7 +31,8 @@ class Note:
 def add_note(
     db: sa.Connection, conversation_id: str, content: str, author: str | None = None
 ) -> None:
-    """With no author it is a notice."""
+    """With no author it is a notice. It is sealed, since masked it would be no use to its reader."""
+    content = seal(db, content, f"note:{conversation_id}")
     role = "operator" if author else "notice"
     row = {"conversation_id": conversation_id, "role": role, "content": content, "author": author}
     db.execute(notes.insert(), row | {"created_at": now(), "seen": False})
@@ -39,7 +41,9 @@ def add_note(
 def notes_of(db: sa.Connection, conversation_id: str) -> list[Note]:
     columns = notes.c["id", "role", "content", "created_at", "author", "seen"]
     query = sa.select(*columns).where(notes.c.conversation_id == conversation_id)
-    return [Note(*row) for row in db.execute(query.order_by(notes.c.id))]
+    rows = db.execute(query.order_by(notes.c.id)).mappings().all()
+    context = f"note:{conversation_id}"
+    return [Note(**{**row, "content": unseal(db, row["content"], context)}) for row in rows]
 
 
 def mark_seen(db: sa.Connection, conversation_id: str, up_to: int) -> None:

@@ -5,6 +5,7 @@ import shutil
 import threading
 from datetime import date
 
+from appliance.access.folders import hidden_folders
 from appliance.access.principal import Principal
 from appliance.answering.gate import Gate
 from appliance.flows.business_days import load_calendar
@@ -55,7 +56,10 @@ class Assistant:
 
     def view(self, principal: Principal, today: date) -> View:
         """What the principal may read of the snapshot being served."""
-        return View(self.shelf.current(), today, self.shelf.withdrawn())
+        snapshot = self.shelf.current()
+        paths = [source.path for source in snapshot.sources.values()]
+        hidden = hidden_folders(principal, self.site.settings.access, paths)
+        return View(snapshot, today, hidden | self.shelf.withdrawn())
 
     def open_desk(self, principal: Principal, today: date) -> tuple[Desk, View]:
         """Both are of one snapshot, which a turn reads throughout."""

@@ -10,7 +10,7 @@ from appliance.access.principal import Principal
 from appliance.flows.folios import find_folio
 from appliance.flows.path import Entry
 from appliance.flows.wording import long_date
-from appliance.records import outbox
+from appliance.records import audit, outbox
 from appliance.records.cases import Case, add_case, find_case
 from appliance.records.conversations import Conversation
 from appliance.records.database import now
@@ -48,6 +48,8 @@ def record(
         readers=[*flow.readers],
     )
     add_case(db, case)
+    details = {"flow": flow.id, "digest": audit.digest(db, content)}
+    audit.append(db, case.owner, case.user_id, "case.submit", case.folio, details)
     if name := submission.connector:
         minutes = assistant.site.settings.procedures.connectors[name].overdue_minutes
         outbox.enqueue(db, new.folio, name, assistant.queue(flow.domain), minutes)
@@ -63,7 +65,8 @@ def visible_case(db: sa.Connection, principal: Principal, folio: str) -> Case | 
     if case is None:
         return None
     own = (case.owner, case.user_id) == (principal.id, principal.user_id)
-    return case if own or principal.groups.intersection(case.readers) else None
+    reader = "auditor" in principal.roles or principal.groups.intersection(case.readers)
+    return case if own or reader else None
 
 
 def status_of(case: Case) -> CaseStatus:

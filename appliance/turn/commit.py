@@ -14,11 +14,13 @@ from appliance.records.cases import Case
 from appliance.records.comparisons import Comparison, add_comparison
 from appliance.records.conversations import Conversation, StoredTurn, append_turn, find_conversation
 from appliance.records.database import Records, now
+from appliance.records.masking import mask_values
 from appliance.records.notes import Note, mark_seen, notes_of
 from appliance.records.receipts import add_receipt, find_receipt
 from appliance.turn import cases
 from appliance.turn.assistant import Assistant
 from appliance.turn.pipeline import Turn, normalise
+from appliance.turn.privacy import Privacy
 from appliance.turn.reply import Reply
 from appliance.turn.rollout import Arrival, Shadow, take_turn
 from appliance.turn.scans import read_scan
@@ -93,7 +95,10 @@ def commit(
 ) -> ChatResponse:
     """The turn and its effect are stored together, or not at all."""
     conversation, reply = arrival.conversation, turn.reply
-    stored = StoredTurn(uuid.uuid4().hex, turn.message, asdict(reply), asdict(turn.trace), now())
+    privacy = Privacy.of(assistant.flows, arrival.state.run, turn.state.run)
+    stored = StoredTurn(
+        uuid.uuid4().hex, privacy.message(turn.message), asdict(privacy.reply(reply)), asdict(turn.trace), now()
+    )
     append_turn(db, conversation, _STATE.dump_json(turn.state).decode(), stored)
     match turn.effect:
         case NewCase() as case:
@@ -147,7 +152,7 @@ def _ticket(queue: str, conversation: Conversation, turn: StoredTurn) -> tickets
         reason=turn.reply["reason"],
         domain=turn.reply["domain"],
         confidence=turn.reply["confidence"],
-        decision=turn.trace["decision"],
+        decision=mask_values(turn.trace["decision"], turn.message),
         trace_id=turn.trace_id,
     )
 
@@ -161,6 +166,6 @@ def _comparison(shadow: Shadow, conversation: Conversation, turn: StoredTurn) ->
         ours.confidence,
         ours.outcome,
         ours.domain,
-        ours.response,
-        *((theirs.outcome, theirs.domain, theirs.response) if theirs else ()),
+        mask_values(ours.response, turn.message, [source.content for source in ours.sources]),
+        *((theirs.outcome, theirs.domain, mask_values(theirs.response, turn.message)) if theirs else ()),
     )

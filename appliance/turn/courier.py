@@ -10,10 +10,11 @@ import sqlalchemy as sa
 
 from appliance.connectors.delivery import Attempt, deliver, wait_after
 from appliance.handoff.queue import expire_claims
-from appliance.records import outbox, tickets
+from appliance.records import audit, outbox, tickets
 from appliance.records.cases import find_case
 from appliance.records.conversations import find_conversation
 from appliance.records.database import Records, now
+from appliance.records.masking import mask
 from appliance.records.notes import add_note
 from appliance.records.outbox import Delivery
 from appliance.settings.site import Site
@@ -92,12 +93,16 @@ class Courier:
             return delivery
 
     def _settle(self, delivery: Delivery, attempt: Attempt, wait: float) -> None:
-        outcome = {"status": attempt.status, "detail": attempt.detail}
+        detail = attempt.detail if attempt.status == "delivered" else mask(attempt.detail)
+        outcome = {"status": attempt.status, "detail": detail}
         with self._records.writing() as db:
             if not outbox.update_pending(
                 db, delivery.folio, next_attempt_at=outbox.later(wait), **outcome
             ):
                 return
+            if attempt.status != "pending":
+                action = f"case.{attempt.status}"
+                audit.append(db, "outbox", delivery.connector, action, delivery.folio, {})
             case = find_case(db, delivery.folio)
             if attempt.status == "rejected" or (
                 attempt.status == "delivered" and case and case.overdue

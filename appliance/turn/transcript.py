@@ -1,11 +1,13 @@
 """A conversation as it was lived: turns, operators' replies and notices, in order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import sqlalchemy as sa
 
-from appliance.records.conversations import turns_of
+from appliance.records.conversations import StoredTurn
+from appliance.records.masking import mask
 from appliance.records.notes import notes_of
 
 
@@ -18,14 +20,15 @@ class Line:
     trace_id: str | None = None
 
 
-def transcript(db: sa.Connection, conversation_id: str) -> list[Line]:
+def transcript(db: sa.Connection, conversation_id: str, turns: Sequence[StoredTurn]) -> list[Line]:
+    """`turns` come from `read_conversation`, which withholds what the reader may not see."""
     lines = []
-    for turn in turns_of(db, conversation_id):
+    for turn in turns:
         lines.append(Line("user", turn.message, turn.created_at, trace_id=turn.trace_id))
         lines.append(
             Line("assistant", turn.reply["response"], turn.created_at, trace_id=turn.trace_id)
         )
     lines += [
-        Line(n.role, n.content, n.created_at, n.author) for n in notes_of(db, conversation_id)
+        Line(n.role, mask(n.content), n.created_at, n.author) for n in notes_of(db, conversation_id)
     ]
     return sorted(lines, key=lambda line: line.created_at)
