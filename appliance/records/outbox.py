@@ -1,12 +1,11 @@
 """Cases on their way to a bank system. A row is written in the same transaction as its case."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import sqlalchemy as sa
 
-from appliance.records.database import metadata, now
+from appliance.records.database import ago, metadata, now
 
 outbox = sa.Table(
     "outbox",
@@ -37,8 +36,7 @@ class Delivery:
 
 
 def later(seconds: float) -> str:
-    """Comparable with `now()`."""
-    return (datetime.now(UTC) + timedelta(seconds=seconds)).isoformat(timespec="milliseconds")
+    return ago(seconds=-seconds)
 
 
 def pause(data: Path) -> None:

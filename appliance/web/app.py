@@ -15,7 +15,7 @@ from appliance.errors import ApplianceError
 from appliance.records.database import Records
 from appliance.turn.assistant import Assistant
 from appliance.turn.courier import Courier
-from appliance.web import sign_in
+from appliance.web import procedures, sign_in
 from appliance.web.api.chat import chat, history
 from appliance.web.api.docs import openapi_config
 from appliance.web.api.health import health
@@ -30,6 +30,7 @@ ROUTES: list[ControllerRouterHandler] = [
     history,
     health,
     *sign_in.routes,
+    *procedures.routes,
 ]
 # Holds the longest message even when every character is written as an escaped surrogate pair.
 LARGEST_BODY = 64 * 1024

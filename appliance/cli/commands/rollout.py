@@ -21,11 +21,10 @@ def report(days: int, as_json: bool) -> None:
 
     from appliance.handoff.shadow_report import by_domain
     from appliance.records.comparisons import comparisons_since
-    from appliance.records.database import Records
-    from appliance.records.outbox import later
+    from appliance.records.database import Records, ago
 
     with closing(Records(current_site().data)) as records, records.reading() as db:
-        turns = comparisons_since(db, later(-86400 * days))
+        turns = comparisons_since(db, ago(days=days))
     reports = by_domain(turns)
     if as_json:
         document = {"domains": [*map(asdict, reports)], "turns": [*map(asdict, turns)]}

@@ -111,11 +111,6 @@ def history(request: Call, conversation_id: FromPath[str]) -> History:
         services.records, services.site.settings.access, request.user, conversation_id
     )
     with services.records.reading() as db:
-        lines = transcript(db, conversation_id)
-    shown = {turn.trace_id: turn.reply["response"] for turn in turns}
-    entries = [
-        HistoryEntry(it.role, shown[it.trace_id or ""] if it.role == "assistant" else it.content)
-        for it in lines
-        if it.trace_id is None or it.trace_id in shown
-    ]
+        lines = transcript(db, conversation_id, turns)
+    entries = [HistoryEntry(line.role, line.content) for line in lines]
     return History(conversation.id, entries, conversation.turn_count)
