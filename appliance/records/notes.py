@@ -31,7 +31,7 @@ class Note:
 def add_note(
     db: sa.Connection, conversation_id: str, content: str, author: str | None = None
 ) -> None:
-    """With no author it is a notice. It is sealed, since masked it would be no use to its reader."""
+    """With no author it is a notice. It is sealed, since its reader needs it unmasked."""
     content = seal(db, content, f"note:{conversation_id}")
     role = "operator" if author else "notice"
     row = {"conversation_id": conversation_id, "role": role, "content": content, "author": author}

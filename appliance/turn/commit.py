@@ -97,7 +97,11 @@ def commit(
     conversation, reply = arrival.conversation, turn.reply
     privacy = Privacy.of(assistant.flows, arrival.state.run, turn.state.run)
     stored = StoredTurn(
-        uuid.uuid4().hex, privacy.message(turn.message), asdict(privacy.reply(reply)), asdict(turn.trace), now()
+        uuid.uuid4().hex,
+        privacy.message(turn.message),
+        asdict(privacy.reply(reply)),
+        asdict(turn.trace),
+        now(),
     )
     append_turn(db, conversation, _STATE.dump_json(turn.state).decode(), stored)
     match turn.effect:
@@ -167,5 +171,9 @@ def _comparison(shadow: Shadow, conversation: Conversation, turn: StoredTurn) ->
         ours.outcome,
         ours.domain,
         mask_values(ours.response, turn.message, [source.content for source in ours.sources]),
-        *((theirs.outcome, theirs.domain, mask_values(theirs.response, turn.message)) if theirs else ()),
+        *(
+            (theirs.outcome, theirs.domain, mask_values(theirs.response, turn.message))
+            if theirs
+            else ()
+        ),
     )

@@ -6,11 +6,13 @@ from dataclasses import replace
 from appliance.answering import wording
 from appliance.answering.specialist import Finding
 from appliance.flows.definition import Flow
+from appliance.flows.hearing import outside
 from appliance.flows.machine import parked
 from appliance.handoff.queue import is_staffed
 from appliance.records.tickets import Ticket
 from appliance.routing.desk import Decision
 from appliance.spanish.sayings import numbered
+from appliance.spanish.text import words
 from appliance.turn.citations import related
 from appliance.turn.reply import Reply, TicketStatus
 from appliance.turn.scene import LeaveTicket, OpenTicket, Result, Scene, say
@@ -20,17 +22,24 @@ from appliance.turn.state import Standing, State
 _LIKELY = 0.5
 
 
+def is_bare_plea(scene: Scene, decision: Decision) -> bool:
+    """With no subject of its own, a request for a person is about whatever came before."""
+    vocabulary = scene.context.vocabulary
+    plea = (
+        vocabulary.phrases[kind] for kind in ("contact", "person", "plea", "courtesy", "padding")
+    )
+    rest = set(outside(words(decision.message.text), *plea)) - vocabulary.stop - vocabulary.filler
+    return decision.message.wants_person and not rest
+
+
 def from_decision(
     scene: Scene, decision: Decision, findings: Sequence[Finding], state: State
 ) -> Result:
     sure = decision.verdict.action == "handoff"
     text = wording.say("handoff_asked" if sure else "handoff_unsure")
     domain = decision.domain if decision.confidence >= _LIKELY else None
-    if decision.message.wants_person and not (decision.entities.get("procesos") and domain):
-        # "Pásame con alguien" has no subject of its own: it is about what came before.
-        domain = state.topic.domain or (
-            domain if decision.confidence >= decision.signals.threshold else None
-        )
+    if is_bare_plea(scene, decision):
+        domain = state.topic.domain
     return queued(scene, Reply(text, "handoff", domain=domain, related=related(findings)), state)
 
 

@@ -114,6 +114,7 @@ def _route(scene: Scene, text: str, topic: Topic, intent: Intent | None) -> Deci
     domain = scene.assistant.domain(decision.domain)
     signals = replace(
         decision.signals,
+        domain=None if handoffs.is_bare_plea(scene, decision) else decision.signals.domain,
         wants_start=intent is not None and not decision.signals.unknown,
         start_threshold=domain.to_start,
         allowed=domain.allowed,
@@ -248,7 +249,7 @@ def _domain_quoted(decision: Decision, findings: list[Finding], view: View) -> s
         if finding.passages and decision.route:
             source, domains = finding.passages[0].source.id, view.snapshot.domains
             return next(k for k in decision.route.domains if source in domains[k].documents)
-    return None if decision.verdict.action == "clarify" else decision.domain
+    return None if decision.verdict.action == "clarify" else decision.signals.domain
 
 
 def _next_topic(topic: Topic, decision: Decision, reply: Reply) -> Topic:

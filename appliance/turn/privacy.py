@@ -46,7 +46,9 @@ class Privacy:
             return reply
         entries = tuple(replace(e, value=self._hidden(e.value)) for e in progress.entries)
         return replace(
-            reply, response=self._hidden(reply.response), procedure=replace(progress, entries=entries)
+            reply,
+            response=self._hidden(reply.response),
+            procedure=replace(progress, entries=entries),
         )
 
     def _hidden(self, text: str) -> str:

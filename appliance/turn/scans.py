@@ -14,7 +14,8 @@ from appliance.turn.state import Standing, State
 
 LARGEST_SCAN = 8_000_000
 _MOST_PIXELS = 50_000_000
-_LONG_SIDE = 2000
+_LONGEST_STRIP = 20
+_LONG_SIDES = (2000, 1400, 2600)
 # Each reading takes a core for a second or so, and the other counters need them too.
 _READERS = threading.BoundedSemaphore(2)
 
@@ -38,14 +39,22 @@ def _read(data: bytes) -> dict[str, str]:
         image: Image.Image = Image.open(io.BytesIO(data), formats=("JPEG", "PNG", "TIFF", "WEBP"))
         if len(data) > LARGEST_SCAN or image.width * image.height > _MOST_PIXELS:
             raise too_large
-        upright = ImageOps.exif_transpose(image).convert("L")
-        page = ImageOps.autocontrast(ImageOps.contain(upright, (_LONG_SIDE, _LONG_SIDE)))
+        page = ImageOps.autocontrast(ImageOps.exif_transpose(image).convert("L"))
     except Image.DecompressionBombError:
         raise too_large from None
     except (OSError, ValueError, SyntaxError):
         raise ApplianceError("That is no JPEG, PNG, TIFF or WebP image. Send one.") from None
-    # A card is often photographed on its side.
+    if min(page.size) * _LONGEST_STRIP < max(page.size):
+        return {}
+    # A card is often photographed on its side. A misread CURP fails its check, and OCR errs
+    # differently at another size.
+    fields: dict[str, str] = {}
     for angle in (0, 90, 270, 180):
-        if fields := read_identity(recognise_text(page.rotate(angle, expand=True))):
-            return fields
-    return {}
+        for side in _LONG_SIDES:
+            view = ImageOps.contain(page, (side, side)).rotate(angle, expand=True)
+            fields = read_identity(recognise_text(view)) | fields
+            if not fields or "curp" in fields:
+                break
+        if fields:
+            break
+    return fields

@@ -31,14 +31,41 @@ def leave_idle(running, employee):
 def test_each_sample_procedure_runs_to_a_folio_with_a_due_date(employee):
     scripts = {
         ("ACL", "2027-04-05"): [REQUEST],
-        ("CAN", "2027-03-31"): ["quiero cancelar una tarjeta de crédito", "no", CARD, "Titular de Prueba"],
-        ("INC", "2027-03-30"): ["menú", "4", "3", "Centro, caja 2", "no imprime desde las 9", "caja 2"],
-        ("DAT", "2027-03-31"): ["Actualizar datos de un cliente", "4", "BOXW310820HNERXN09", "Nombre de Prueba", "XAXX010101000"],
-        ("QJA", "2027-04-02"): ["quiero poner una queja grave", "Nombre de Prueba", "omitir", "a@example.com", "el lunes", "le negaron el servicio"],
+        ("CAN", "2027-03-31"): [
+            "quiero cancelar una tarjeta de crédito",
+            "no",
+            CARD,
+            "Titular de Prueba",
+        ],
+        ("INC", "2027-03-30"): [
+            "menú",
+            "4",
+            "3",
+            "Centro, caja 2",
+            "no imprime desde las 9",
+            "caja 2",
+        ],
+        ("DAT", "2027-03-31"): [
+            "Actualizar datos de un cliente",
+            "4",
+            "BOXW310820HNERXN09",
+            "Nombre de Prueba",
+            "XAXX010101000",
+        ],
+        ("QJA", "2027-04-02"): [
+            "quiero poner una queja grave",
+            "Nombre de Prueba",
+            "omitir",
+            "a@example.com",
+            "el lunes",
+            "le negaron el servicio",
+        ],
     }
     for (prefix, due), script in scripts.items():
         summary = employee.say(*script)
-        assert summary["response"].endswith("1. Confirmar y registrar\n2. Corregir un dato\n3. Salir sin registrar")
+        assert summary["response"].endswith(
+            "1. Confirmar y registrar\n2. Corregir un dato\n3. Salir sin registrar"
+        )
         reply = employee.say("1")
         case = reply["case"]
         assert (reply["outcome"], case["status"], case["due"]) == ("flow", "recorded", due)
@@ -79,7 +106,9 @@ def test_no_model_is_called_inside_a_procedure_even_for_a_question(run_app, samp
     assert "Tiene en curso" in employee.say("quiero poner una queja")["response"]
     employee.say("10", "atrás", "mil quinientos", "ayer", CARD, "el monto es 2,000")
     folio = employee.say("sí")["case"]["folio"]
-    assert {"id": "monto", "label": "Monto", "value": "$2,000.00"} in employee.get(f"/cases/{folio}").json()["entries"]
+    assert {"id": "monto", "label": "Monto", "value": "$2,000.00"} in employee.get(
+        f"/cases/{folio}"
+    ).json()["entries"]
     with running.records.reading() as db:
         outside, *inside = turns_of(db, employee.conversation)
     assert outside.trace["model_calls"]
@@ -94,7 +123,10 @@ def test_a_procedure_goes_on_in_another_server(running, run_app, employee):
 
 def test_a_double_click_or_a_repeated_message_makes_one_case(running, run_app, employee):
     employee.say(REQUEST)
-    twin = Employee(run_app(running.site).client(headers=employee.client.headers), conversation=employee.conversation)
+    twin = Employee(
+        run_app(running.site).client(headers=employee.client.headers),
+        conversation=employee.conversation,
+    )
     with ThreadPoolExecutor(4) as pool:
         replies = list(pool.map(lambda who: who.send("1", "m1").json(), [employee, twin] * 2))
     assert replies[0]["case"] and all(reply == replies[0] for reply in replies)
@@ -122,8 +154,14 @@ def test_a_folio_is_read_back_only_to_those_allowed(run_app, sample_site):
 def test_a_quoted_deadline_gets_its_date_on_request(employee):
     assert "vence" not in employee.say("¿Cuál es el tiempo promedio de una aclaración?")["response"]
     reply = employee.say("¿y en qué fecha cae?")
-    assert "11 días hábiles vence el lunes 12 de abril de 2027" in reply["response"] and reply["sources"]
-    assert "lunes 18 de enero" in employee.say("¿qué día vence si se cuenta desde el 1 de enero?")["response"]
+    assert (
+        "11 días hábiles vence el lunes 12 de abril de 2027" in reply["response"]
+        and reply["sources"]
+    )
+    assert (
+        "lunes 18 de enero"
+        in employee.say("¿qué día vence si se cuenta desde el 1 de enero?")["response"]
+    )
 
 
 def test_beyond_the_calendar_no_date_is_given(employee, monkeypatch):
@@ -133,7 +171,16 @@ def test_beyond_the_calendar_no_date_is_given(employee, monkeypatch):
 
 
 def test_no_value_is_stored_in_the_clear_and_the_submission_is_audited(running, employee):
-    script = ["Actualizar datos de un cliente", "1", "BOXW310820HNE", "BOXW310820HNERXN09", "Nombre Singular", "Calle Irrepetible 4", "06600", "sí"]
+    script = [
+        "Actualizar datos de un cliente",
+        "1",
+        "BOXW310820HNE",
+        "BOXW310820HNERXN09",
+        "Nombre Singular",
+        "Calle Irrepetible 4",
+        "06600",
+        "sí",
+    ]
     replies = [employee.send(text, f"m{n}").json() for n, text in enumerate(script)]
     assert "Nombre Singular" in replies[-2]["response"]
     stored = b"".join(path.read_bytes() for path in running.site.data.glob("records.sqlite*"))

@@ -1,16 +1,16 @@
 import json
 from contextlib import closing
-import httpx
-from appliance.access.principal import COMMAND_LINE
-from appliance.access.tokens import create_token
-from appliance.records.database import Records
 
+import httpx
 import pytest
 from click.testing import CliRunner
 
+from appliance.access.principal import COMMAND_LINE
+from appliance.access.tokens import create_token
 from appliance.cli.main import main
 from appliance.connectors.delivery import deliver
 from appliance.errors import ApplianceError
+from appliance.records.database import Records
 from appliance.settings.procedures import ConnectorSettings
 from tests.procedures.scripts import QUESTION, REQUEST, Employee, configured, eventually
 
@@ -21,7 +21,9 @@ ACCEPT = (200, {"reference": "R-77"})
 def connected(sample_site, bank):
     def site(**more):
         path = sample_site.config / "flows/aclaracion.toml"
-        path.write_text(path.read_text().replace('do = "submit"', 'do = "submit"\nconnector = "core"'))
+        path.write_text(
+            path.read_text().replace('do = "submit"', 'do = "submit"\nconnector = "core"')
+        )
         values = {"url": bank.url, "retry_seconds": 0.01, "timeout_seconds": 1} | more
         table = "\n".join(f"{key} = {value!r}" for key, value in values.items())
         allowed = '[procedures]\nallowed_hosts = ["127.0.0.1"]'
@@ -46,9 +48,14 @@ def test_a_case_outlasts_failures_and_stalls_under_one_key(run_app, connected, b
     folio = submit(employee)
     await_status(employee, "delivered")
     assert len(bank.requests) >= 4
-    assert {(headers["Idempotency-Key"], json.dumps(body)) for _, headers, body in bank.requests} == {(folio, json.dumps(bank.requests[0][2]))}
+    assert {
+        (headers["Idempotency-Key"], json.dumps(body)) for _, headers, body in bank.requests
+    } == {(folio, json.dumps(bank.requests[0][2]))}
     assert bank.requests[0][2]["values"]["tarjeta"] == "4111111111111111"
-    assert "entregado al sistema de destino. Referencia: R-77" in employee.say("¿cómo va mi folio?")["response"]
+    assert (
+        "entregado al sistema de destino. Referencia: R-77"
+        in employee.say("¿cómo va mi folio?")["response"]
+    )
 
 
 def test_a_server_killed_during_a_delivery_repeats_it_on_restart(run_app, serve, connected, bank):
@@ -119,7 +126,9 @@ def test_what_is_no_verdict_on_the_case_leaves_it_pending(bank, tmp_path, behavi
     connector = ConnectorSettings(url=bank.url, timeout_seconds=1, token_file="token")
     assert deliver(connector, tmp_path, "ACL-1", {}).status == "pending"
     eventually(lambda: bank.requests)
-    assert [(path, sent["Authorization"]) for path, sent, _ in bank.requests] == [("/in", "Bearer secreto")]
+    assert [(path, sent["Authorization"]) for path, sent, _ in bank.requests] == [
+        ("/in", "Bearer secreto")
+    ]
 
 
 @pytest.mark.parametrize("allowed", [[], ["127.0.0.1:1"]])

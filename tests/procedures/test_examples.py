@@ -28,7 +28,11 @@ def visit(make_site, run_app, monkeypatch):
 def test_the_shop(visit):
     say = visit("shop")
     for question, domain, answer in [
-        ("¿En cuántas horas llegan por correo los archivos de la factura?", "facturacion", "24 horas"),
+        (
+            "¿En cuántas horas llegan por correo los archivos de la factura?",
+            "facturacion",
+            "24 horas",
+        ),
         ("¿Cómo reinicio un equipo congelado?", "tecnico", "15 segundos"),
         ("¿En cuántos días se aplica el reembolso?", "devoluciones", "7 días hábiles"),
     ]:
@@ -60,5 +64,7 @@ def test_the_town_hall(visit):
     booked = say(*appointment, "el viernes", "Vecina de Prueba", "5555550100", "sí")
     assert "Presente su folio el viernes 15 de enero de 2027" in booked["response"]
 
-    renewed = say("quiero renovar mi licencia de moto", "BOXW310820HNERXN09", "Vecino de Prueba", "1")
+    renewed = say(
+        "quiero renovar mi licencia de moto", "BOXW310820HNERXN09", "Vecino de Prueba", "1"
+    )
     assert "Pague $500" in renewed["response"] and renewed["case"]["due"] == "2027-01-18"

@@ -5,7 +5,15 @@ import pytest
 from appliance.records.audit import entries
 from appliance.records.database import ago
 from appliance.records.tickets import update_ticket
-from tests.procedures.scripts import CARD, PERSON, QUESTION, REQUEST, Employee, configured, eventually
+from tests.procedures.scripts import (
+    CARD,
+    PERSON,
+    QUESTION,
+    REQUEST,
+    Employee,
+    configured,
+    eventually,
+)
 
 TICKET = "/handoff/tickets/1"
 
@@ -92,10 +100,17 @@ def test_a_yes_meant_for_the_operator_confirms_nothing(employee, operator):
 
 def test_a_limited_queue_is_for_its_groups_alone(run_app, sample_site):
     running = run_app(configured(sample_site, '[handoff.groups]\ngeneral = ["mesa"]'))
-    outsider, member = running.token_client("operator"), running.token_client("operator", groups=["mesa"])
+    outsider, member = (
+        running.token_client("operator"),
+        running.token_client("operator", groups=["mesa"]),
+    )
     outsider.put("/handoff/duty").raise_for_status()
     employee = Employee(running.token_client())
     assert "no hay operadores" in employee.say(PERSON)["response"]
     assert outsider.get("/handoff/tickets").json() == []
-    assert [c.get(TICKET).status_code for c in (outsider, member, employee.client)] == [404, 200, 403]
+    assert [c.get(TICKET).status_code for c in (outsider, member, employee.client)] == [
+        404,
+        200,
+        403,
+    ]
     assert Employee(employee.client, "caja2", employee.conversation).updates().get("notes") is None

@@ -29,8 +29,12 @@ def test_the_switch_the_users_and_the_gates_decide(rolled_out, bank, settings, s
     client = rolled_out(settings).token_client()
     replies = [Employee(client, user).say(QUESTION) for user in ("caja1", "caja2")]
     assert [reply["served_by"] for reply in replies] == servers
-    assert [reply["response"] == THEIRS["response"] for reply in replies] == [s == "previous" for s in servers]
-    assert [body["message"] for *_, body in bank.requests] == [{"text": QUESTION}] * servers.count("previous")
+    assert [reply["response"] == THEIRS["response"] for reply in replies] == [
+        s == "previous" for s in servers
+    ]
+    assert [body["message"] for *_, body in bank.requests] == [{"text": QUESTION}] * servers.count(
+        "previous"
+    )
 
 
 def test_shadow_acts_on_nothing_and_is_reported_by_domain(rolled_out):
@@ -44,7 +48,15 @@ def test_shadow_acts_on_nothing_and_is_reported_by_domain(rolled_out):
     assert (row["domain"], row["outcomes"]) == ("aclaraciones", {"answer": 1, "flow": 1})
     assert (row["outcome"], row["routing"]) == ({"same": 1, "of": 2}, {"same": 2, "of": 2})
     assert row["conflicting"] == [conflicting["trace_id"]]
-    assert CliRunner().invoke(main, command).output.split()[-7:] == ["aclaraciones", "2", "1", "0", "1/2", "2/2", "1"]
+    assert CliRunner().invoke(main, command).output.split()[-7:] == [
+        "aclaraciones",
+        "2",
+        "1",
+        "0",
+        "1/2",
+        "2/2",
+        "1",
+    ]
     assert employee.say("sí")["served_by"] == "previous"
     assert employee.get("/cases").json() == []
     assert employee.say("quiero poner una queja")["served_by"] == "assistant"

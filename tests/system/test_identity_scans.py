@@ -38,12 +38,23 @@ def voter_card():
 
 
 def certificate():
-    lines = ["CONSTANCIA DE LA CLAVE UNICA DE REGISTRO DE POBLACION", "Clave:", CURP, "Nombre", NAME, "Entidad de registro: DISTRITO FEDERAL"]
-    return drawn((1400, 700), "white", [(80, 60 + 90 * n, 38, line) for n, line in enumerate(lines)])
+    lines = [
+        "CONSTANCIA DE LA CLAVE UNICA DE REGISTRO DE POBLACION",
+        "Clave:",
+        CURP,
+        "Nombre",
+        NAME,
+        "Entidad de registro: DISTRITO FEDERAL",
+    ]
+    return drawn(
+        (1400, 700), "white", [(80, 60 + 90 * n, 38, line) for n, line in enumerate(lines)]
+    )
 
 
 def photographed(image, angle):
-    return image.rotate(angle, Image.BICUBIC, expand=True, fillcolor="#ddd").filter(ImageFilter.GaussianBlur(0.8))
+    return image.rotate(angle, Image.BICUBIC, expand=True, fillcolor="#ddd").filter(
+        ImageFilter.GaussianBlur(0.8)
+    )
 
 
 def jpeg(image):
@@ -61,7 +72,12 @@ def employee(token_client):
 
 @pytest.mark.parametrize(
     "specimen",
-    [voter_card, certificate, lambda: photographed(voter_card(), 1.5), lambda: photographed(voter_card(), 90)],
+    [
+        voter_card,
+        certificate,
+        lambda: photographed(voter_card(), 1.5),
+        lambda: photographed(voter_card(), 90),
+    ],
     ids=["card", "certificate", "tilted", "on its side"],
 )
 def test_a_scan_proposes_fields_that_wait_for_a_yes(running, employee, specimen):

@@ -63,7 +63,9 @@ async def scan(
     # Not multipart, whose large parts are spooled to disk.
     image = await request.body()
     return await services.take_turn(
-        lambda: converse(services.assistant, services.records, principal, conversation_id, image, message_id),
+        lambda: converse(
+            services.assistant, services.records, principal, conversation_id, image, message_id
+        ),
         conversation_id,
     )
 
@@ -76,8 +78,12 @@ async def scan(
     security=NEEDS_TOKEN,
     responses=problems(400, 401, 403, 429, 503),
 )
-def poll(request: Call, conversation_id: FromPath[str], user_id: UserId = None, after: Offset = 0) -> Updates:
-    return updates(services_of(request).records, _employee(request, user_id), conversation_id, after)
+def poll(
+    request: Call, conversation_id: FromPath[str], user_id: UserId = None, after: Offset = 0
+) -> Updates:
+    return updates(
+        services_of(request).records, _employee(request, user_id), conversation_id, after
+    )
 
 
 @get(

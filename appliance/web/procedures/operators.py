@@ -19,7 +19,8 @@ from appliance.web.rules import allow
 from appliance.web.services import Call, services_of
 
 Queues = Annotated[
-    list[str] | None, QueryParameter(max_items=100, description="Repeat it for several. Default: all.")
+    list[str] | None,
+    QueryParameter(max_items=100, description="Repeat it for several. Default: all."),
 ]
 _ACT: dict[str, Any] = {
     "status_code": 200,
@@ -55,7 +56,13 @@ def _queued(ticket: Ticket) -> Queued:
     return Queued(ticket.status, ticket)
 
 
-@put("/duty", status_code=204, sync_to_thread=True, opt=allow("operator", passive=True), summary="Report for duty, for `duty_minutes`")
+@put(
+    "/duty",
+    status_code=204,
+    sync_to_thread=True,
+    opt=allow("operator", passive=True),
+    summary="Report for duty, for `duty_minutes`",
+)
 def report(request: Call, queue: Queues = None) -> None:
     queue_of(request).report_for_duty(queue or ())
 
@@ -65,7 +72,12 @@ def leave(request: Call) -> None:
     queue_of(request).leave_duty()
 
 
-@get("/tickets", sync_to_thread=True, opt=allow("operator", passive=True), summary=f"Open tickets, oldest first, {PAGE} at a time")
+@get(
+    "/tickets",
+    sync_to_thread=True,
+    opt=allow("operator", passive=True),
+    summary=f"Open tickets, oldest first, {PAGE} at a time",
+)
 def open_tickets(request: Call, queue: Queues = None, offset: Offset = 0) -> list[Queued]:
     return [*map(_queued, queue_of(request).open_tickets(queue or (), PAGE, offset))]
 
