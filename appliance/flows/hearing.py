@@ -23,17 +23,20 @@ def is_only(kind: str, text: str, vocabulary: Vocabulary) -> bool:
     said, phrases = words(text), vocabulary.phrases
     if "?" in text and kind != "menu":
         return False
-    return phrases[kind].found_in(said) and not outside(said, phrases[kind], phrases["padding"])
+    padding = phrases["politeness" if kind == "yes" else "padding"]
+    return phrases[kind].found_in(said) and not outside(said, phrases[kind], padding)
 
 
 def picked(text: str, options: Sequence[str], vocabulary: Vocabulary) -> int | None:
     """The index of the option that the message gives by its label or its number."""
     said = words(text)
+    if "?" in text:
+        return None
     for index, option in enumerate(options):
         if said in (words(option), [str(index + 1), *words(option)]):
             return index
-    rest = outside(said, vocabulary.phrases["padding"])
-    if len(rest) != 1 or "?" in text or text.startswith(("-", "$")):
+    rest = outside(said, vocabulary.phrases["politeness"])
+    if len(rest) != 1 or not rest[0].isalnum() or text.startswith(("-", "$")):
         return None
     ordinals = ("prim", "segu", "terc", "cuar", "quin")
     if vocabulary.phrases["ordinal"].found_in(rest) and rest[0][:4] in ordinals:
@@ -51,7 +54,7 @@ def is_question(text: str, vocabulary: Vocabulary) -> bool:
 def is_plainly_question(text: str, vocabulary: Vocabulary) -> bool:
     """Strict enough to use where any text would do as the value."""
     said, phrases = expanded(text, vocabulary), vocabulary.phrases
-    if "?" in text or "¿" in text:
+    if text.startswith("¿") or text.endswith("?"):
         return len(said) > 1
     start = phrases["continuation"].length_at(said)
     return bool(phrases["asking"].length_at(said, start)) and (

@@ -109,7 +109,7 @@ def _paused(flow: Flow, run: Run, text: str, context: Context) -> Move:
         return prompt(flow, _asking(parked(run)), context, say("resumed", name=flow.name))
     if is_only("cancel", text, vocabulary) or (asked and is_only("no", text, vocabulary)):
         return _cancelled(flow)
-    if run.mode in ("resuming", "parked") or read_message(text, vocabulary).wants_person:
+    if asked or run.mode == "parked" or read_message(text, vocabulary).wants_person:
         return Move(parked(run), yields="message")
     return replace(offer, yields="question") if is_question(text, vocabulary) else offer
 
@@ -167,6 +167,7 @@ def _meant(found: Correction, flow: Flow, run: Run, way: Walk, text: str, contex
 def _reply(flow: Flow, run: Run, way: Walk, text: str, context: Context) -> Move:
     vocabulary, step = context.vocabulary, way.at
     reason = say("rejected.option")
+    courtesy = read_message(text, vocabulary).courtesy is not None
     if run.mode == "choosing":
         pass
     elif _proposing(flow, run, context):
@@ -181,11 +182,13 @@ def _reply(flow: Flow, run: Run, way: Walk, text: str, context: Context) -> Move
             if run.summary != way.values:
                 return prompt(flow, _asking(run), context)
             return _submitted(flow, step, way, context)
-    elif not is_plainly_question(text, vocabulary):
+    elif not is_plainly_question(text, vocabulary) and not (courtesy and step.type == "text"):
         value = read_value(step, text, context)
         if isinstance(value, str):
             return _with(flow, run, step.id, value, context)
         reason = value.reason
+    if courtesy:
+        return prompt(flow, run, context)
     if is_question(text, vocabulary) and len(words(text)) > 1:
         again = prompt(flow, run, context, say("resumed", name=flow.name))
         return replace(again, yields="question")

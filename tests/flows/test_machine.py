@@ -22,7 +22,20 @@ def test_a_confirmed_summary_is_submitted_with_its_due_date(counter):
 
 
 @pytest.mark.parametrize(
-    "reply", ["sí, pero falta algo", "¿sí?", "no", "no confirmo", "2", "gracias", "continuar"]
+    "reply",
+    [
+        "sí, pero falta algo",
+        "¿sí?",
+        "no",
+        "no confirmo",
+        "2",
+        "gracias",
+        "continuar",
+        "1.5",
+        "paso 1",
+        "quiero confirmar el dato",
+        "¿confirmar y registrar?",
+    ],
 )
 def test_only_a_plain_yes_confirms(counter, reply):
     move = counter("aclaracion", FULL).say(reply)
@@ -62,6 +75,8 @@ def test_going_back_asks_the_step_before(counter):
 def test_a_description_is_not_taken_for_a_command_or_a_question(counter):
     for story in (
         "cuando llegó le dijeron que no podía cancelar",
+        "le gritó «¿qué quiere?» en la caja 2",
+        "hay que esperar dos horas en la fila",
         "el nombre es distinto en su tarjeta",
         "pidió hablar con un supervisor y nadie salió a atenderla",
     ):
@@ -105,6 +120,18 @@ def test_an_idle_procedure_steps_aside_until_asked_for(counter):
     assert "monto" not in run.say("500").run.values
     assert [run.say(text).yields for text in ("otra cosa", "sí", "1")] == ["message"] * 3
     assert run.say("continuar").progress.field == "monto"
+
+
+def test_an_unanswered_offer_to_resume_is_made_again(counter):
+    run = counter("aclaracion", FULL)
+    for reply in ("sí", "1"):
+        run.wait(5)
+        assert run.say(reply).progress.status == "paused"
+
+
+def test_a_greeting_is_neither_a_value_nor_a_failure(counter):
+    move = counter("queja").say("1", "hola", "gracias", "buenos días")
+    assert (move.progress.field, move.run.failures) == ("nombre", 0)
 
 
 def test_a_stop_can_be_corrected_or_left(counter):

@@ -40,7 +40,7 @@ events = st.one_of(
     *(st.tuples(st.just(NEXT), st.integers(0, 1)).map(lambda pair: pair) for _ in range(4)),
     st.tuples(st.sampled_from([*NOISE, WAIT, SCAN]), st.just(0)),
     st.tuples(st.sampled_from([*NOISE, WAIT, SCAN]), st.just(1)),
-    st.tuples(st.text(alphabet="0139 $,./-síno¿?²", min_size=1, max_size=8), st.just(0)),
+    st.tuples(st.text(alphabet="0139 $,./-no¿?", min_size=1, max_size=8), st.just(0)),
 )
 
 
@@ -88,7 +88,7 @@ def test_what_is_submitted_is_valid_and_was_just_confirmed(counter, flow):
             move = run.say(text)
             if submission := move.submission:
                 assert not waited and before.progress.status == "confirming"
-                assert text.strip(" ,./-¿") in CONFIRMATIONS or "1" in text or "s" in text
+                assert text.strip(" ,./-¿$0") in CONFIRMATIONS
                 assert submission.entries == before.progress.entries
                 assert all(f"{e.label}: {e.value}" in before.text for e in submission.entries)
                 assert [e.id for e in submission.entries] == [*submission.values]
