@@ -67,6 +67,10 @@ def corpus_path(relative: Path) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def original_name(location: Path) -> str:
+    return sha256(location) + location.suffix.lower()
+
+
 def keep(file: File, originals: Path) -> File:
     """Copy it aside. The copy is what is read, so the two can never differ."""
     assert file.original
@@ -123,7 +127,7 @@ def _stamped(file: File, known: Entry, limits: IndexingSettings) -> File:
 
 def _hashed(file: File) -> File:
     try:
-        original = sha256(file.location) + file.location.suffix.lower()
+        original = original_name(file.location)
         settled = _stamp(file.location.stat()) == file.stamp
     except OSError as error:
         return file.failed(_unopened(error))

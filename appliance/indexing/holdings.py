@@ -10,7 +10,7 @@ from appliance.indexing.corpus import TABLES, File
 from appliance.indexing.ledger import Entry, Held, Ledger
 from appliance.indexing.library import Library, Progress
 from appliance.indexing.reading.files import with_sidecar
-from appliance.indexing.versions import Version
+from appliance.indexing.versions import Version, later_of
 from appliance.knowledge.documents import Document
 from appliance.knowledge.report import Remark, Skipped
 from appliance.spanish.text import tidy
@@ -51,7 +51,10 @@ def gather(
             holdings.versions += versions
         elif versions and not (holdings.table and versions[-1].held):
             holdings.table = versions[-1]
-        held = tuple(Held(original=v.original, title=v.title, edition=v.edition) for v in versions)
+        held = tuple(
+            Held(original=v.original, title=v.title, edition=v.edition, inherited=v.inherited)
+            for v in versions
+        )
         holdings.ledger.entries[file.path] = Entry(
             stamp=file.stamp, original=file.original, versions=held
         )
@@ -91,12 +94,22 @@ def _versions(
         holdings.skipped.append(Skipped(path=file.path, cause=str(error), last_good=bool(kept)))
         return [replace(version, held="last_good") for version in kept]
     holdings.warnings += (Remark(path=file.path, text=text) for text in warnings)
-    chain = [newest]
+    chain = [_with_inheritance(newest, entry.versions)]
     if newest.start and newest.start > today:
         for earlier in reversed(_restored(file, entry.versions, library, holdings)):
             if _comes_before(earlier, chain[0], today):
                 chain.insert(0, replace(earlier, held="until_successor"))
     return chain
+
+
+def _with_inheritance(newest: Version, held: Sequence[Held]) -> Version:
+    """A later version inherits what the last one replaced. A correction of that one does not."""
+    if not held:
+        return newest
+    last = held[-1]
+    follows = later_of(replace(newest, edition=last.edition), newest) is newest
+    inherited = (*last.inherited, *(last.edition.replaces if follows else ()))
+    return replace(newest, inherited=tuple(dict.fromkeys(inherited)))
 
 
 def _comes_before(earlier: Version, successor: Version, today: date) -> bool:
@@ -133,7 +146,16 @@ def _restored(
     for one in held:
         reading = library.reading(one.original, file.is_table)
         if not reading.fault:
-            versions.append(Version(file.path, one.original, one.title, one.edition, reading))
+            versions.append(
+                Version(
+                    file.path,
+                    one.original,
+                    one.title,
+                    one.edition,
+                    reading,
+                    inherited=one.inherited,
+                )
+            )
         elif one.original != file.original:
             text = f"Its kept version can no longer be served. {reading.fault}"
             holdings.warnings.append(Remark(path=file.path, text=text))

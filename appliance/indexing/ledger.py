@@ -18,6 +18,7 @@ class Held(BaseModel, frozen=True):
     original: str
     title: str
     edition: Edition
+    inherited: tuple[str, ...] = ()
 
 
 class Entry(BaseModel, frozen=True):

@@ -21,7 +21,7 @@ from appliance.indexing.lock import only_run
 from appliance.indexing.plan import Plan
 from appliance.indexing.pruning import prune, prune_snapshots
 from appliance.indexing.succession import settle
-from appliance.indexing.summary import differences, status_of
+from appliance.indexing.summary import comebacks, differences, status_of
 from appliance.indexing.withdrawing import follow_withdrawals
 from appliance.inference.installed import Models
 from appliance.knowledge.manifest import Manifest, intact_manifest
@@ -89,6 +89,7 @@ def _run(
     holdings = gather(files, before, library, embedded, today, progress)
     if not (holdings.versions or holdings.table or domains or (allow_deletions and pointer)):
         raise _nothing_to_publish(site, holdings)
+    _refuse_unlimited_folders(site, holdings)
     terms, ambiguities = settle(holdings.versions)
     plan = Plan(terms, holdings.table, domains, vocabulary, models.checksums["embedder"])
 
@@ -109,13 +110,16 @@ def _run(
     except (OSError, sqlite3.OperationalError) as error:
         warnings.append(Remark(path="data", text=f"Old files stay: {error}. Check the disk."))
     withdrawn = read_withdrawals(data).paths
+    documents = tuple(status_of(term, today, withdrawn) for term in terms)
+    with suppress(ApplianceError):
+        warnings += comebacks(last_report(data), documents)
     added, changed, removed = differences(before, holdings.ledger)
     return Report(
         finished_at=datetime.now(UTC),
         outcome="unchanged" if following == pointer else "published",
         snapshot=following.current.name,
         seconds=round(time.monotonic() - started, 2),
-        documents=tuple(status_of(term, today, withdrawn) for term in terms),
+        documents=documents,
         processes=len(plan.table.processes),
         added=added,
         changed=changed,
@@ -143,6 +147,14 @@ def _refuse_great_loss(site: Site, before: Ledger, files: Sequence[File]) -> Non
             f"{site.corpus} had {had} files and now has {left}, so nothing was published. "
             "Check that the share is mounted; if they were meant to go, add --allow-deletions."
         )
+
+
+def _refuse_unlimited_folders(site: Site, holdings: Holdings) -> None:
+    """Renaming a folder that is limited to some groups must not open it to all."""
+    if site.settings.access.folders:
+        from appliance.access.folders import check_limits  # Slow to import.
+
+        check_limits(site.settings.access, (version.path for version in holdings.versions))
 
 
 def _nothing_to_publish(site: Site, holdings: Holdings) -> ApplianceError:

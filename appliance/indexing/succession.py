@@ -1,7 +1,7 @@
 """Decides on which days each version is quoted. It is pure, and does not know today's date."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import combinations, pairwise
@@ -111,9 +111,10 @@ def _stated_replacements(
 ) -> tuple[set[Pair], list[Remark]]:
     stated: set[Pair] = set()
     warnings = []
+    places = _by_name(versions)
     for new, version in enumerate(versions):
-        for name in version.edition.replaces:
-            named = [*_named(name, version, versions)]
+        for name in dict.fromkeys((*version.edition.replaces, *version.inherited)):
+            named = _named(name, version, versions, places)
             near = [place for place in named if versions[place].folder == version.folder]
             for targets in (named, near):
                 if targets and all(
@@ -132,17 +133,27 @@ def _stated_replacements(
     return stated, warnings
 
 
-def _named(name: str, by: Version, versions: Sequence[Version]) -> Iterator[int]:
-    """The other files that a `replaces` entry names, by path, code, title or file name."""
-    path, code, title = fold(name), code_key(name), name_key(name)
-    for place, other in enumerate(versions):
-        if other.path == by.path:
-            continue
-        file = PurePosixPath(other.path)
-        if path in (fold(other.path), fold(file.name), fold(file.stem)):
-            yield place
-        elif (code and code == other.code_key) or (title and title == other.title_key):
-            # "Sustituye a POL-7" in version 2 does not mean version 3 of POL-7.
-            akin = other.code_key == by.code_key != "" or other.title_key == by.title_key
-            if not (akin and later_of(by, other) is other):
-                yield place
+def _by_name(versions: Sequence[Version]) -> dict[tuple[str, str], set[int]]:
+    found: dict[tuple[str, str], set[int]] = defaultdict(set)
+    for place, version in enumerate(versions):
+        file = PurePosixPath(fold(version.path))
+        names = [("file", name) for name in (str(file), file.name, file.stem)]
+        for kind, name in (*names, ("code", version.code_key), ("title", version.title_key)):
+            if name:
+                found[kind, name].add(place)
+    return found
+
+
+def _named(
+    name: str, by: Version, versions: Sequence[Version], places: dict[tuple[str, str], set[int]]
+) -> list[int]:
+    """The other files that a `replaces` entry names, by path, file name, code or title."""
+
+    def follows(other: Version) -> bool:
+        """Version 2, which replaces POL-7, does not mean version 3 of POL-7."""
+        akin = other.code_key == by.code_key != "" or other.title_key == by.title_key
+        return akin and later_of(by, other) is other
+
+    labelled = places["code", code_key(name)] | places["title", name_key(name)]
+    found = places["file", fold(name)] | {p for p in labelled if not follows(versions[p])}
+    return sorted(place for place in found if versions[place].path != by.path)

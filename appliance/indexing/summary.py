@@ -1,13 +1,13 @@
 """The parts of a run's report that describe documents, and the report as text."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 
 from appliance.indexing.ledger import Ledger
 from appliance.indexing.succession import Term
 from appliance.knowledge.passages import NEVER
-from appliance.knowledge.report import DocumentStatus, Report, Status
+from appliance.knowledge.report import DocumentStatus, Remark, Report, Status
 
 
 def status_of(term: Term, today: date, withdrawn: Collection[str]) -> DocumentStatus:
@@ -32,6 +32,16 @@ def status_of(term: Term, today: date, withdrawn: Collection[str]) -> DocumentSt
         sentences=source.sentences,
         pages=term.version.reading.pages,
     )
+
+
+def comebacks(last: Report | None, documents: Sequence[DocumentStatus]) -> Iterator[Remark]:
+    """Replaced documents that are in force again, as when their successor is deleted."""
+    was = {(d.path, d.version, d.dated): d for d in (last.documents if last else ())}
+    for now in documents:
+        old = was.get((now.path, now.version, now.dated))
+        if old and (old.status, now.status) == ("replaced", "in_force"):
+            text = f"{old.replaced_by} no longer replaces it, so it is quoted again."
+            yield Remark(path=now.path, text=f"{text} Remove it if it is obsolete.")
 
 
 def differences(before: Ledger, after: Ledger) -> tuple[tuple[str, ...], ...]:

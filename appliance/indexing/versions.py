@@ -26,6 +26,8 @@ class Version:
     edition: Edition
     reading: Reading
     held: Literal["until_successor", "last_good"] | None = None
+    inherited: tuple[str, ...] = ()
+    """What its file's earlier versions replaced, which its own header seldom repeats."""
 
     @property
     def start(self) -> date | None:
@@ -79,8 +81,8 @@ def later_of(a: Version, b: Version) -> Version | None:
 def resemblance_needed(a: Version, b: Version) -> float | None:
     """How much wording they must share to be one document. None if they cannot be one.
 
-    The more their labels agree, the less their text has to. Unrelated laws share about 0.1, and
-    two editions of one law over 0.9.
+    The more their labels agree, the less their text has to. Different laws shared up to 0.2, and
+    two editions of one law 0.97.
     """
     if a.code_key and b.code_key and a.code_key != b.code_key:
         return None

@@ -2,17 +2,18 @@
 
 import os
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
 from filelock import FileLock
 
 from appliance.errors import ApplianceError, NotFoundError
-from appliance.indexing.corpus import TABLES, corpus_path
+from appliance.indexing.corpus import TABLES, corpus_path, original_name
 from appliance.indexing.ledger import Entry, Ledger, read_ledger
+from appliance.indexing.lock import own_data
 from appliance.knowledge.report import Remark
-from appliance.knowledge.storage import private_folder, store
+from appliance.knowledge.storage import store
 from appliance.knowledge.withdrawals import WITHDRAWN, Withdrawal, Withdrawals, read_withdrawals
 from appliance.settings.site import Site
 from appliance.spanish.text import fold
@@ -24,6 +25,9 @@ def withdraw(site: Site, name: str) -> Withdrawal:
         ledger = read_ledger(site.data)
         path = _resolve(site, name, ledger.entries, "in the corpus", unindexed=True)
         originals = frozenset(ledger.entries.get(path, Entry()).originals)
+        with suppress(OSError):  # It may have been renamed since the last run.
+            if (site.corpus / path).is_file():
+                originals |= {original_name(site.corpus / path)}
         new = _with_copies(
             Withdrawal(path=path, at=datetime.now(UTC), originals=originals), ledger, ledger
         )
@@ -61,14 +65,15 @@ def _with_copies(entry: Withdrawal, ledger: Ledger, before: Ledger) -> Withdrawa
     copies = {
         path
         for path, held in ledger.entries.items()
-        if not known.isdisjoint(held.originals) or (table and path.lower() in TABLES)
+        if any(version.original in known for version in held.versions)
+        or (table and path.lower() in TABLES)
     }
     return entry.model_copy(update={"copies": (entry.copies | copies) - {entry.path}})
 
 
 @contextmanager
 def _editing(data: Path) -> Iterator[list[Withdrawal]]:
-    with FileLock(private_folder(data) / "withdrawn.lock", mode=0o600):
+    with FileLock(own_data(data) / "withdrawn.lock", mode=0o600):
         before = read_withdrawals(data).entries
         entries = list(before)
         yield entries

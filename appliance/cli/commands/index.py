@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from appliance.cli.commands.withdraw import audit
 from appliance.cli.main import current_site
 from appliance.errors import ApplianceError
 
@@ -63,6 +64,7 @@ def _roll_back(as_json: bool) -> None:
     name = roll_back(site.data, Models(site).checksums["embedder"]).name
     text = f"Serving {name} again. Correct the corpus: the next run publishes whatever it holds."
     click.echo(json.dumps({"outcome": "rolled_back", "snapshot": name}) if as_json else text)
+    audit("index.rollback", name)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import click
 
+from appliance.cli.administration import transaction
 from appliance.cli.main import current_site
 
 
@@ -28,7 +29,9 @@ def command(file: str | None, undo: bool) -> None:
         ]
         click.echo("\n".join(lines) or "Nothing is withdrawn.")
     elif undo:
-        click.echo(f"{restore(site, file)} can be quoted again.")
+        path = restore(site, file)
+        click.echo(f"{path} can be quoted again.")
+        audit("document.restore", path)
     else:
         entry = withdraw(site, file)
         copies = f", with its copies ({', '.join(sorted(entry.copies))})" if entry.copies else ""
@@ -36,3 +39,13 @@ def command(file: str | None, undo: bool) -> None:
             f"{entry.path} is withdrawn{copies}. It stays so, even if the file is replaced, "
             f'until `appliance withdraw --undo "{entry.path}"`.'
         )
+        audit("document.withdraw", entry.path)
+
+
+def audit(action: str, subject: str) -> None:
+    """After the act, so that a fault in the records cannot leave a wrong document in use."""
+    from appliance.access.principal import COMMAND_LINE
+    from appliance.records.audit import record
+
+    with transaction() as db:
+        record(db, COMMAND_LINE, action, subject)

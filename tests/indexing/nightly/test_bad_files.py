@@ -213,3 +213,14 @@ def test_a_file_that_needs_too_much_memory_is_stopped(bank):
     assert found.keys() == {"a.docx"}
     assert "indexing.max_memory_mb" in found["a.docx"]
     assert "21 días" in bank.text()
+
+
+def test_renaming_a_limited_folder_publishes_nothing(bank):
+    bank.write("config/appliance.toml", '[access.folders]\ncaja = ["cajeros"]')
+    (bank.corpus / "caja").mkdir()
+    (bank.corpus / "boveda.md").rename(bank.corpus / "caja/boveda.md")
+    bank.index()
+    (bank.corpus / "caja").rename(bank.corpus / "cajas")
+    with pytest.raises(ApplianceError, match="limits 'caja/'"):
+        bank.index()
+    assert "caja/boveda.md" in bank.paths()

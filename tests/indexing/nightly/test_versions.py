@@ -77,3 +77,16 @@ def test_versions_that_cannot_be_ordered_are_both_quoted_and_labelled(bank, talk
     response = talk(bank.assistant(), QUESTION).reply.response
     for expected in ("10 días", "15 días", "«cheques.md»", "«cheques_nuevo.md»"):
         assert expected in response
+
+
+def test_a_replaced_document_stays_so_while_its_successor_s_file_exists(bank):
+    bank.policy("cheques", 10, "Versión: 2", "Sustituye a: Política de bóveda")
+    bank.index()
+    bank.policy("cheques", 15, "Versión: 3")
+    for _ in range(2):
+        bank.index()
+        assert bank.paths() == ["cheques.md", "tarjetas.md"]
+    (bank.corpus / "cheques.md").unlink()
+    (warning,) = bank.index().warnings
+    assert warning.path == "boveda.md"
+    assert "quoted again" in warning.text

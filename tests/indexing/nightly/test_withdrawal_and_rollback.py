@@ -1,7 +1,12 @@
+import os
+from contextlib import closing
+
 import pytest
 
 from appliance.errors import ApplianceError
 from appliance.indexing.rollback import roll_back
+from appliance.records.audit import entries
+from appliance.records.database import Records
 
 
 def test_a_rollback_returns_to_the_previous_snapshot_until_the_next_run(bank):
@@ -95,4 +100,32 @@ def test_an_unknown_or_ambiguous_name_withdraws_nothing(bank):
     assert "a/norma.md or b/norma.md" in bank.cli("withdraw", "norma.md").output
     assert "No file named nada.md" in bank.cli("withdraw", "nada.md").output
     assert bank.cli("withdraw", "--undo", "tarjetas.md").exit_code == 1
+    assert not bank.shelf().withdrawn()
+
+
+def test_a_file_renamed_since_the_last_run_is_withdrawn_under_both_names(bank):
+    (bank.corpus / "tarjetas.md").rename(bank.corpus / "plasticos.md")
+    assert "with its copies (tarjetas.md)" in bank.cli("withdraw", "plasticos.md").stdout
+    assert "20 días" not in bank.text()
+
+
+def test_withdrawals_and_rollbacks_are_audited(bank):
+    first = bank.shelf().current().name
+    (bank.corpus / "boveda.md").unlink()
+    bank.index()
+    for line in ("withdraw cheques", "withdraw --undo cheques", "index --rollback"):
+        bank.cli(*line.split())
+    with closing(Records(bank.data)) as records, records.reading() as db:
+        acts = [(row.action, row.subject) for row in db.execute(entries.select())]
+    assert acts[-3:] == [
+        ("document.withdraw", "cheques.md"),
+        ("document.restore", "cheques.md"),
+        ("index.rollback", first),
+    ]
+
+
+def test_another_user_cannot_leave_files_that_the_server_could_not_read(bank, monkeypatch):
+    monkeypatch.setattr(os, "geteuid", lambda: bank.data.stat().st_uid + 1)
+    for arguments in (["index"], ["withdraw", "cheques.md"]):
+        assert "Run this as the server's user" in bank.cli(*arguments).output
     assert not bank.shelf().withdrawn()
