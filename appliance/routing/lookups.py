@@ -119,7 +119,7 @@ class Lookups:
             "unnamed": not shares[chosen[0]] and not query.follows,
             "domain": log_share(sum(self.domains[key] for key in chosen)),
         }
-        kind = "time" if columns.keys == (TIME_COLUMN,) else "column"
+        kind: Literal["time", "column"] = "time" if columns.keys == (TIME_COLUMN,) else "column"
         facts = FactQuery(columns.keys, tuple(chosen))
         return _Reading(kind, facts, (), columns.loose, frozenset(explained), features)
 
