@@ -1,0 +1,1 @@
+"""The recipe of the deltas that tune the `compact` encoders. See docs/quality.md."""
