@@ -44,7 +44,8 @@ def answer(findings: Sequence[Finding], view: View) -> str:
     if rows := table_rows(findings):
         loaded = datetime.fromisoformat(view.snapshot.meta["built_at"])
         heading = say("table_dated", date=f"{loaded:%d/%m/%Y}") if conflict else say("table")
-        blocks.append("\n".join([heading, *(f"{row.name} — {facts(row, view)}" for row in rows)]))
+        lines = [heading, *(f"{row.name} — {facts(row, view)}" for row in rows)]
+        blocks.append("\n".join(filter(None, [*lines, view.snapshot.table_notice])))
     by_source: dict[int, dict[int, Passage]] = {}
     for finding in findings:
         for passage in finding.passages:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from appliance.indexing.cache import CachedEmbedder
 from appliance.indexing.digests import digest
-from appliance.indexing.domains import _listed, site_domains
+from appliance.indexing.domains import listed, site_domains
 from appliance.indexing.library import Library, Progress
 from appliance.indexing.plan import Plan
 from appliance.indexing.router import Example, fit_router
@@ -121,6 +121,6 @@ def _unmatched_globs(plan: Plan) -> Iterator[Remark]:
         if glob.strip()
     ]
     for file, place, glob in globs:
-        if not any(_listed(term.version.path, [glob]) for term in plan.terms):
+        if not any(listed(term.version.path, [glob]) for term in plan.terms):
             text = f'{place} names "{glob}", which matches no document. Correct it.'
             yield Remark(path=file, text=text)

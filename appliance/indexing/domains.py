@@ -29,7 +29,7 @@ def site_domains(
         settings = configured.get(key, DomainSettings())
         cell = rows[key].documents if key in rows else None
         globs = [*settings.documents, *(cell.split(";") if cell else ())]
-        claimed = {k for k, (path, _) in documents.items() if _listed(path, globs)}
+        claimed = {k for k, (path, _) in documents.items() if listed(path, globs)}
         ids = frozenset(claimed if globs else by_title[key])
         domains.append(Domain(key, name, settings.description, settings.examples, ids))
     if rest := frozenset(documents).difference(*(domain.documents for domain in domains)):
@@ -42,7 +42,7 @@ def site_domains(
     return domains
 
 
-def _listed(path: str, globs: Sequence[str]) -> bool:
+def listed(path: str, globs: Sequence[str]) -> bool:
     """A glob may also name a folder, or a file without its extension."""
     for glob in globs:
         glob = fold(glob).replace("\\", "/").replace("**/", "*").removeprefix("corpus/").rstrip("/")

@@ -66,4 +66,5 @@ def _row(row: Process, probability: float, view: View) -> Citation:
         path=table,
         title=wording.say("table_title") + (f" · {policy.title}" if policy else ""),
         section=wording.say("row", row=row.row),
+        notice=view.snapshot.table_notice,
     )
