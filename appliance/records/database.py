@@ -11,6 +11,7 @@ from sqlalchemy import URL, Connection, MetaData, create_engine, event, inspect,
 from sqlalchemy.exc import DatabaseError, IntegrityError
 
 from appliance.errors import ApplianceError, UnavailableError
+from appliance.records.copies import BEFORE_UPGRADE, copy_database
 from appliance.records.keys import FOLDER, load_keys
 
 FILE = "records.sqlite"
@@ -100,23 +101,36 @@ class Records:
             )
 
     def _migrate(self) -> None:
-        # A migration's file is named for its revision, so Alembic is imported only when needed.
-        known = sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+        known = known_revisions()
         with self.reading() as connection:
-            stamped = inspect(connection).has_table("alembic_version")
-            query = text("SELECT version_num FROM alembic_version")
-            revision = connection.scalar(query) if stamped else None
-        if revision == known[-1]:
-            return
-        if revision is not None and revision not in known:
-            raise ApplianceError(f"{self.path} is from a newer release. Install that release.")
+            if _revision(connection) == known[-1]:
+                return
         from alembic import command
         from alembic.config import Config
 
         with self.writing() as connection:
+            # Asked again under the lock: another process may have migrated it meanwhile.
+            revision = _revision(connection)
+            if revision not in (None, *known):
+                raise ApplianceError(f"{self.path} is from a newer release. Install that release.")
+            if revision not in (None, known[-1]):
+                copy = self.path.with_name(BEFORE_UPGRADE) / f"records-{revision}.sqlite"
+                copy_database(self.path, copy)
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
             command.upgrade(config, "head")
+
+
+def known_revisions() -> list[str]:
+    """A migration's file is named for its revision, so Alembic is imported only when needed."""
+    return sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+
+
+def _revision(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    return revision
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:

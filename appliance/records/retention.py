@@ -6,8 +6,11 @@ import sqlalchemy as sa
 
 from appliance.records import audit
 from appliance.records.audit import Actor, Head, entries
+from appliance.records.cases import cases
 from appliance.records.conversations import conversations, turns
 from appliance.records.database import Records, ago
+from appliance.records.outbox import outbox
+from appliance.records.tickets import tickets
 from appliance.records.verification import PURGE, last_purge, verify
 from appliance.settings.access import RecordsSettings
 
@@ -19,6 +22,7 @@ class Purged:
     turns: int
     conversations: int
     entries: int
+    cases: int
 
 
 def purge(records: Records, actor: Actor, settings: RecordsSettings) -> Purged:
@@ -30,8 +34,8 @@ def purge(records: Records, actor: Actor, settings: RecordsSettings) -> Purged:
         start, purged_before = last_purge(db)
         signed_before = max(turns_before, purged_before)
         _sign(db, actor, start, signed_before)
-    gone = _delete(records, turns.c.id, turns.c.created_at < turns_before)
-    ended = _delete(records, conversations.c.id, conversations.c.updated_at < turns_before)
+    gone, ended = _delete_turns(records, turns_before)
+    closed = _delete_cases(records, actor, ago(days=settings.case_retention_days))
     cutoff = min(turns_before, ago(days=settings.audit_retention_days))
     removed = 0
     while True:
@@ -39,7 +43,7 @@ def purge(records: Records, actor: Actor, settings: RecordsSettings) -> Purged:
             oldest = db.execute(entries.select().order_by(entries.c.sequence).limit(_BATCH)).all()
             count = next((n for n, row in enumerate(oldest) if row.at >= cutoff), len(oldest))
             if not count:
-                return Purged(gone, ended, removed)
+                return Purged(gone, ended, removed, closed)
             start = Head(oldest[count - 1].sequence, oldest[count - 1].signature)
             _sign(db, actor, start, signed_before)
             db.execute(entries.delete().where(entries.c.sequence <= start.sequence))
@@ -51,14 +55,29 @@ def _sign(db: sa.Connection, actor: Actor, start: Head, turns_before: str) -> No
     audit.append(db, actor.id, actor.user_id, PURGE, "", details)
 
 
-def _delete(records: Records, key: sa.ColumnClause[object], old: sa.ColumnElement[bool]) -> int:
-    """In short transactions, so that a running server goes on storing turns."""
-    assert isinstance(key.table, sa.Table)
-    batch = key.table.delete().where(key.in_(sa.select(key).where(old).limit(_BATCH)))
-    total = 0
+def _delete_turns(records: Records, before: str) -> tuple[int, int]:
+    """Oldest first and in short transactions, so that a running server goes on storing turns."""
+    oldest = sa.select(turns.c.id, turns.c.conversation_id, turns.c.created_at).order_by(turns.c.id)
+    gone = ended = 0
     while True:
         with records.writing() as db:
-            count = db.execute(batch).rowcount
-        if not count:
-            return total
-        total += count
+            old = [row for row in db.execute(oldest.limit(_BATCH)) if row.created_at < before]
+            if not old:
+                return gone, ended
+            gone += db.execute(turns.delete().where(turns.c.id.in_([r.id for r in old]))).rowcount
+            emptied = conversations.delete().where(
+                conversations.c.id.in_({row.conversation_id for row in old}),
+                ~sa.exists().where(turns.c.conversation_id == conversations.c.id),
+            )
+            ended += db.execute(emptied).rowcount
+
+
+def _delete_cases(records: Records, actor: Actor, before: str) -> int:
+    """One that still waits for delivery stays, however old."""
+    pending = sa.select(outbox.c.folio).where(outbox.c.status == "pending")
+    old = sa.select(cases.c.folio).where(cases.c.created_at < before, cases.c.folio.not_in(pending))
+    with records.writing() as db:
+        db.execute(tickets.delete().where(tickets.c.folio.in_(old)))
+        if count := db.execute(cases.delete().where(cases.c.folio.in_(old))).rowcount:
+            audit.record(db, actor, "purge.cases", "", {"before": before, "count": count})
+    return count

@@ -32,7 +32,11 @@ def entries_with_turns(
 ) -> Iterator[sa.RowMapping]:
     """In order, and in short reads: a long one would keep the server from writing."""
     of_turn = (entries.c.action == TURN) & (entries.c.subject == turns.c.trace_id)
-    query = sa.select(entries, *turns.c[ATTESTED]).outerjoin(turns, of_turn).where(*conditions)
+    query = (
+        sa.select(entries, turns.c.id, *turns.c[ATTESTED])
+        .outerjoin(turns, of_turn)
+        .where(*conditions)
+    )
     query = rest = query.order_by(entries.c.sequence).limit(_BATCH)
     while True:
         with records.reading() as db:
@@ -50,7 +54,7 @@ def verify(records: Records, exported: Head | None = None) -> Head:
     """The chain's head, if nothing was edited, removed or added since it was written."""
     with records.reading() as db:
         start, turns_before = last_purge(db)
-        last = start
+        last, last_turn = start, None
         for row in entries_with_turns(records, entries.c.sequence > start.sequence):
             number = row["sequence"]
             if number != last.sequence + 1:
@@ -62,11 +66,20 @@ def verify(records: Records, exported: Head | None = None) -> Head:
                 raise BrokenChainError(f"Audit entry {number} is not the one that was exported.")
             if row["action"] == TURN:
                 _check_turn(db, row, turns_before)
+            if row["id"] is not None:
+                # Turns are numbered in the order of their entries, so an added one is in a gap.
+                if row["id"] - 1 != last_turn:
+                    _check_no_turn(db, last_turn, turns.c.id < row["id"])
+                last_turn = row["id"]
         if exported and exported.sequence > last.sequence:
             raise BrokenChainError(f"The audit entries after {last.sequence} were removed.")
         if exported and 0 < exported.sequence <= start.sequence and exported != start:
             raise ApplianceError("That head's entry has been purged. Give a later head.")
-        _check_nothing_added(db, start)
+        meanwhile = sa.select(entries.c.subject).where(entries.c.sequence > last.sequence)
+        _check_no_turn(db, last_turn, turns.c.trace_id.not_in(meanwhile))
+        early = sa.select(entries.c.sequence).where(entries.c.sequence <= start.sequence)
+        if (number := db.scalar(early.limit(1))) is not None:
+            raise BrokenChainError(f"Audit entry {number} was added before the chain's start.")
     return last
 
 
@@ -95,11 +108,7 @@ def _check_turn(db: sa.Connection, row: sa.RowMapping, turns_before: str) -> Non
         raise BrokenChainError(f"{turn} was edited.")
 
 
-def _check_nothing_added(db: sa.Connection, start: Head) -> None:
-    early = sa.select(entries.c.sequence).where(entries.c.sequence <= start.sequence)
-    if (number := db.scalar(early.limit(1))) is not None:
-        raise BrokenChainError(f"Audit entry {number} was added before the chain's start.")
-    attested = sa.select(entries.c.subject).where(entries.c.action == TURN)
-    stray = sa.select(turns.c.trace_id).where(turns.c.trace_id.not_in(attested))
-    if trace_id := db.scalar(stray.limit(1)):
+def _check_no_turn(db: sa.Connection, after: int | None, where: sa.ColumnElement[bool]) -> None:
+    later = sa.true() if after is None else turns.c.id > after
+    if trace_id := db.scalar(sa.select(turns.c.trace_id).where(later, where).limit(1)):
         raise BrokenChainError(f"Turn {trace_id} has no audit entry.")

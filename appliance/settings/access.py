@@ -62,6 +62,7 @@ class RecordsSettings(Section):
     """The `[records]` table."""
 
     retention_days: int = Field(1825, ge=1, le=36_500)
+    case_retention_days: int = Field(3650, ge=1, le=36_500)
     audit_retention_days: int = Field(3650, ge=1, le=36_500)
 
     @model_validator(mode="after")

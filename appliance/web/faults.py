@@ -69,6 +69,8 @@ def _explain(error: Exception) -> tuple[int, str]:
         return next(_STATUSES[k] for k in type(error).__mro__ if k in _STATUSES), str(error)
     if isinstance(error, ValidationException) and isinstance(error.extra, list):
         return 400, f"{'; '.join(map(_problem, error.extra[:5]))}. Correct the request: see /docs."
+    if isinstance(error, HTTPException) and error.detail == "client disconnected prematurely":
+        return 400, "The request ended before its body did. Send it again."
     if isinstance(error, HTTPException) and error.status_code < 500:
         if isinstance(error.__cause__, SerializationException):
             return 400, f"The body is not valid JSON ({error.detail}). Send JSON in UTF-8."

@@ -7,18 +7,17 @@ import ssl
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
-
-import uvicorn
+from typing import TYPE_CHECKING
 
 from appliance.access.folders import check_limits
 from appliance.access.principal import COMMAND_LINE
 from appliance.errors import ApplianceError
 from appliance.inference.installed import Models
-from appliance.records.database import Records
 from appliance.settings.server import ServerSettings
 from appliance.settings.site import Site
-from appliance.turn.assistant import Assistant
-from appliance.web.logs import log_as_json
+
+if TYPE_CHECKING:
+    from appliance.records.database import Records
 
 _SHUTDOWN_SECONDS = 20
 
@@ -36,32 +35,42 @@ def listen(site: Site) -> socket.socket:
     """Comes first, so that a wrong setting is reported before any slow work."""
     settings = site.settings.server
     check_exposure(settings)
-    _check_certificate(site)
+    check_certificate(site)
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
-        return socket.create_server((settings.host, settings.port), family=family)
+        listener = socket.create_server((settings.host, settings.port), family=family)
     except OSError as error:
         raise ApplianceError(
             f"Cannot listen on {settings.host}:{settings.port}: {error.strerror}. "
             "Choose another --host or --port."
         ) from None
+    # Connections inherit it. Without it a response's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def serve(
-    site: Site, models: Models, listener: socket.socket, announce: Callable[[str, Records], None]
+    site: Site, models: Models, listener: socket.socket, announce: Callable[[str, "Records"], None]
 ) -> None:
     """Until it is told to stop. `announce` gets the address once turns can be served."""
-    assistant = Assistant(site, models)
-    _, view = assistant.open_desk(COMMAND_LINE, site.today())
-    check_limits(site.settings.access, (source.path for source in view.snapshot.sources.values()))
-    log_as_json()
     with ThreadPoolExecutor(1) as background:
         warm = background.submit(models.warm_up)
-        from appliance.web.app import create_app  # Slow to import: the models load meanwhile.
+        # These take a second to import, and the models load meanwhile.
+        import uvicorn
 
+        from appliance.records.database import Records
+        from appliance.turn.assistant import Assistant
+        from appliance.web.app import create_app
+        from appliance.web.logs import log_as_json
+
+        assistant = Assistant(site, models)
+        desk, view = assistant.open_desk(COMMAND_LINE, site.today())
+        check_limits(site.settings.access, (s.path for s in view.snapshot.sources.values()))
         records = Records(site.data)
         app = create_app(assistant, records)
         warm.result()
+    log_as_json()
+    desk.prime()
     settings = site.settings.server
     config = uvicorn.Config(
         app,
@@ -90,7 +99,7 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def _check_certificate(site: Site) -> None:
+def check_certificate(site: Site) -> None:
     certificate, key = site.settings.server.tls_certificate, site.settings.server.tls_key
     if certificate and key:
         try:

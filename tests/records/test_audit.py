@@ -12,9 +12,10 @@ import pytest
 
 from appliance.access.principal import COMMAND_LINE
 from appliance.errors import ApplianceError
-from appliance.records import audit, database
+from appliance.records import audit, database, outbox
+from appliance.records.cases import Case, add_case, find_case
 from appliance.records.conversations import Conversation, StoredTurn, append_turn, find_conversation
-from appliance.records.database import Records, now
+from appliance.records.database import Records, ago, now
 from appliance.records.export import exported, write_csv, write_json_lines
 from appliance.records.keys import seal, unseal
 from appliance.records.retention import Purged, purge
@@ -110,6 +111,12 @@ def test_an_act_that_fails_leaves_no_entry(records):
         ("UPDATE turns SET message = 'adiós' WHERE number = 2", "turn of audit entry 2 was edited"),
         ("UPDATE turns SET reply = '{}' WHERE number = 1", "turn of audit entry 1 was edited"),
         ("UPDATE turns SET trace = '{' WHERE number = 1", "valid JSON"),
+        (
+            "INSERT INTO turns (id, trace_id, conversation_id, number, created_at, outcome,"
+            " milliseconds, message, reply, trace)"
+            " VALUES (0, 'x', 'a', 0, '2020-01-01', 'greeting', 0, '', '{}', '{}')",
+            "Turn x has no audit entry",
+        ),
         ("DELETE FROM turns WHERE number = 3", "turn of audit entry 3 was removed"),
         (
             "DELETE FROM turns; INSERT INTO audit VALUES (4, '', 'cli', 'cli', 'purge', '',"
@@ -156,8 +163,8 @@ def test_a_purge_removes_only_the_old_and_the_chain_still_verifies(records, monk
     store(records, "going-on", "palabra nueva")
     head = verify(records)
     settings = RecordsSettings(retention_days=30, audit_retention_days=365)
-    assert purge(records, COMMAND_LINE, settings) == Purged(turns=3, conversations=1, entries=2)
-    assert purge(records, COMMAND_LINE, RecordsSettings()) == Purged(0, 0, 0)
+    assert purge(records, COMMAND_LINE, settings) == Purged(3, conversations=1, entries=2, cases=0)
+    assert purge(records, COMMAND_LINE, RecordsSettings()) == Purged(0, 0, 0, 0)
     store(records, "going-on")
     verify(records, head)
     records.close()
@@ -169,6 +176,20 @@ def test_a_purge_removes_only_the_old_and_the_chain_still_verifies(records, monk
     edit(records, "DELETE FROM turns")
     with pytest.raises(ApplianceError, match="entry 4 was removed"):
         verify(records)
+
+
+def test_a_purge_removes_old_cases_unless_they_wait_for_delivery(records):
+    ages = {"old": 400, "waiting": 400, "recent": 40}
+    with records.writing() as db:
+        for folio, days in ages.items():
+            add_case(
+                db, Case(folio, "f", "n", "d", "c", "cli", "u", ago(days=days), "{}", None, [])
+            )
+        outbox.enqueue(db, "waiting", "core", "general", 30)
+    settings = RecordsSettings(retention_days=30, case_retention_days=365)
+    assert purge(records, COMMAND_LINE, settings).cases == 1
+    with records.reading() as db:
+        assert [folio for folio in ages if find_case(db, folio)] == ["waiting", "recent"]
 
 
 def test_exports_hold_masked_text_and_no_formula(records):

@@ -32,6 +32,7 @@ def on_loopback(app):
     """The URL of the app, served by a thread."""
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", loop="asyncio"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:

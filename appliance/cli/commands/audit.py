@@ -74,7 +74,7 @@ def purge() -> None:
 
     gone = retention.purge(_records(), COMMAND_LINE, current_site().settings.records)
     click.echo(
-        f"Removed {gone.turns} turns, {gone.conversations} conversations "
+        f"Removed {gone.turns} turns, {gone.conversations} conversations, {gone.cases} cases "
         f"and {gone.entries} audit entries."
     )
 

@@ -21,8 +21,8 @@ def command(context: click.Context, host: str | None, port: int | None) -> None:
     from contextlib import closing
     from functools import partial
 
+    from appliance.evaluation.vetting import install_models
     from appliance.inference.installed import Models
-    from appliance.provisioning.fetch import fetch
     from appliance.provisioning.sites import create_site, has_content
     from appliance.web.server import listen, serve
 
@@ -32,7 +32,7 @@ def command(context: click.Context, host: str | None, port: int | None) -> None:
     site = site_listening_on(host, port)
     # Released again, so that callers are refused and not left waiting during a long download.
     listen(site).close()
-    fetch(site, None, _say)
+    install_models(site, None, _say)
     with closing(Models(site)) as models:
         _index_if_missing(site, models)
         with listen(site) as listener:
@@ -46,11 +46,17 @@ def _index_if_missing(site: "Site", models: "Models") -> None:
     try:
         Shelf(site.data, models.embedder.checksum).current()
     except ApplianceError:
+        from appliance.cli.commands.index import progress_bar
         from appliance.indexing.run import index
+        from appliance.indexing.summary import summary_lines
 
         _say(f"Indexing {site.corpus} ...")
-        for skipped in index(site, models).skipped:
-            _say(f"Skipped {skipped.path}: {skipped.cause}")
+        with progress_bar() as progress:
+            report = index(site, models, progress=progress)
+        _say("\n".join(summary_lines(report)))
+    else:
+        # Indexing on every start would undo a rollback.
+        _say("Using the existing index. After changing the documents, run `appliance index`.")
 
 
 def _announce(site: "Site", address: str, records: "Records") -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from litestar import get, post
 from litestar.params import FromPath, JSONBody
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, StringConstraints
 
 from appliance.access.principal import Principal
 from appliance.access.reading import read_conversation
@@ -19,15 +19,18 @@ from appliance.web.api.docs import NEEDS_TOKEN, problems
 from appliance.web.rules import allow
 from appliance.web.services import Call, Services, services_of
 
-Id = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]+$")]
+Id = Annotated[str, StringConstraints(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]+$")]
 # It has to come back unchanged as one segment of a URL's path.
 ConversationId = Annotated[
-    str, Field(min_length=1, max_length=128, pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.:@+=|~-]*$")
+    str, StringConstraints(min_length=1, max_length=128, pattern=r"^\w[\w.:@+=|~-]*$")
 ]
 
 
 class Message(BaseModel):
-    text: str = Field(description=f"Up to {LONGEST_MESSAGE:,} characters.")
+    text: str = Field(
+        description=f"Up to {LONGEST_MESSAGE:,} characters.",
+        examples=["¿Cuánto tarda una aclaración?"],
+    )
     id: Id | None = Field(None, description="Lets a message be sent again without acting twice.")
 
 
@@ -39,8 +42,10 @@ class Metadata(BaseModel):
 
 
 class ChatRequest(BaseModel):
-    conversation_id: ConversationId
-    user_id: Id | None = Field(None, description="Required with a token. It grants nothing.")
+    conversation_id: ConversationId = Field(examples=["demo-01"])
+    user_id: Id | None = Field(
+        None, description="Required with a token. It grants nothing.", examples=["u123"]
+    )
     message: Message
     metadata: Metadata | None = None
 

@@ -18,6 +18,7 @@ def upgrade() -> None:
         sa.Column("sequence", sa.Integer, primary_key=True),
         *_texts("at", "actor", "user_id", "action", "subject", "details", "signature"),
     )
+    op.create_index("audit_purges", "audit", ["sequence"], sqlite_where=sa.text("action = 'purge'"))
     op.create_table(
         "accounts",
         sa.Column("name", sa.Text, primary_key=True),
