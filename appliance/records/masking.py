@@ -15,6 +15,7 @@ _CUES = {
     kind: re.compile(rf"(?<![a-z\[])(?:{'|'.join(phrases)})(?![a-z])")
     for kind, phrases in _WORDS["cues"].items()
 }
+_SUSPECT = re.compile(r"[\d@]")
 _UNITS = "|".join(_WORDS["units"])
 _UNIT = re.compile(rf" ?(?:%|(?:{_UNITS})\b)")
 _MONTH_BEFORE = re.compile(rf"\b(?:{'|'.join(_WORDS['months'])})(?: del?)? ?$")
@@ -71,6 +72,8 @@ def mask_values(value: Any, typed: str = "", quotations: Iterable[str] = ()) -> 
     echoes = {_echo(typed[p.start : p.end]): p.kind for p in _find(typed)}
 
     def masked(text: str) -> str:
+        if not _SUSPECT.search(text):
+            return text
         blanked = text
         for quotation in quoted:
             blanked = blanked.replace(quotation, "\n" * len(quotation))
@@ -102,7 +105,7 @@ def _is_published(value: str, quotations: list[str]) -> bool:
 
 
 def _find(text: str) -> list[_Private]:
-    if not re.search(r"[\d@]", text):
+    if not _SUSPECT.search(text):
         return []
     text = _plain_digits(text)
     found, rest = [], list(text)

@@ -47,7 +47,7 @@ def test_up_goes_from_nothing_to_answers_on_loopback_alone_and_a_restart_remembe
     watch.mkdir()
     (watch / "sitecustomize.py").write_text(WATCH)
     env = {"PYTHONPATH": os.pathsep.join((str(ROOT), str(watch)))}
-    first = serve(site, "up", env)
+    first = serve(site, "up", env | {"APPLIANCE_SERVER_PROXIES": '["127.0.0.0/8"]'})
     link = first.process.stdout.readline().split()[-1]
     token = run(site, "tokens", "create", "tests").stdout.removesuffix("\n")
 
@@ -56,8 +56,9 @@ def test_up_goes_from_nothing_to_answers_on_loopback_alone_and_a_restart_remembe
         return client.post("/chat", json=body, headers={"Authorization": f"Bearer {token}"}).json()
 
     with httpx.Client(base_url=first.url, timeout=60, trust_env=False) as client:
-        assert client.get(link).status_code == 303
-        assert client.get("/conversations/none").status_code == 404
+        entered = client.get(link, headers={"X-Forwarded-For": "192.0.2.7"})
+        assert "Secure" in entered.headers["set-cookie"]
+        assert '"address": "192.0.2.7"' in run(site, "audit", "export").stdout
         reply = say(client, "¿cuánto tarda un escalamiento?")
     assert reply["outcome"] == "answer"
     first.process.terminate()
@@ -79,6 +80,7 @@ def test_up_goes_from_nothing_to_answers_on_loopback_alone_and_a_restart_remembe
     with httpx.Client(base_url=second.url, timeout=60, trust_env=False, verify=trusted) as client:
         entered = client.get(second.process.stdout.readline().split()[-1])
         assert "Secure" in entered.headers["set-cookie"]
+        assert client.get("/conversations/none").status_code == 404
         assert entered.headers["strict-transport-security"]
         reply = say(client, "¿y quién es el responsable?")
     assert "escalamiento" in reply["sources"][0]["source"]
