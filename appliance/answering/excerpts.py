@@ -8,7 +8,6 @@ from appliance.knowledge.passages import Passage
 from appliance.knowledge.query import Query
 from appliance.knowledge.view import View
 from appliance.spanish.text import words
-from appliance.spanish.values import disagree
 from appliance.spanish.vocabulary import Vocabulary
 
 # In characters of quoted text. What completes the best sentence is never left out for length.
@@ -32,7 +31,7 @@ class Excerpts:
                 continue
             more = _joined(quoted, self._complete(query, other.passage, candidates))
             room = _AMPLE if other.share > _RIVAL else _BRIEF if other.share > _RIVAL / 4 else 0
-            if conflicts(best, other) or _length(more) <= room:
+            if _length(more) <= room:
                 quoted, chosen = more, chosen + 1
         after = self._neighbours(best.passage)[1]
         if (
@@ -104,18 +103,6 @@ class Excerpts:
 
     def _opens_with(self, kind: str, passage: Passage) -> bool:
         return bool(self.vocabulary.phrases[kind].length_at(words(passage.sentence.text[:80])))
-
-
-def conflicts(best: Candidate, other: Candidate) -> bool:
-    """Another document answers the same question about as well, with another value."""
-    ours, theirs = set(best.passage.stems), set(other.passage.stems)
-    alike = len(ours & theirs) / max(1, min(len(ours), len(theirs)))
-    return (
-        other.passage.source != best.passage.source
-        and (other.share > _RIVAL or (alike > 0.5 and other.share > _RIVAL / 10))
-        and alike > 0.25
-        and disagree(best.passage.sentence.text, other.passage.sentence.text)
-    )
 
 
 def _joined(*runs: Iterable[Passage]) -> list[Passage]:

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from appliance.answering.excerpts import Excerpts, conflicts
+from appliance.answering.conflicts import rivals_of_passage, rivals_of_row
+from appliance.answering.excerpts import Excerpts
 from appliance.answering.gate import Gate, Judgement
 from appliance.knowledge.asks import Ask
 from appliance.knowledge.facts import FactQuery, find_facts
@@ -11,7 +12,6 @@ from appliance.knowledge.passages import IMPLICIT_DOMAIN, Passage
 from appliance.knowledge.processes import Process
 from appliance.knowledge.search import Hit
 from appliance.knowledge.view import View
-from appliance.spanish.values import disagree
 from appliance.spanish.vocabulary import Vocabulary
 
 
@@ -56,43 +56,37 @@ class Specialist:
             rows = find_facts(self.view.snapshot, lookup.facts)
             facts = Facts(lookup.facts, rows, lookup.probability) if rows else None
             if facts and not lookup.loose and (not lookup.left or lookup.across):
-                return self._checked_against_policy(Finding(ask, facts))
-        return self._from_passages(Finding(ask, facts), ask.hits)
+                one = len(rows) == 1
+                rivals = rivals_of_row(rows[0], ask.hits, self.view, self.vocabulary) if one else []
+                return self._with_rivals(Finding(ask, facts), rivals)
+        return self._from_passages(Finding(ask, facts))
 
-    def _from_passages(self, finding: Finding, hits: Sequence[Hit]) -> Finding:
+    def _from_passages(self, finding: Finding) -> Finding:
         chances = self._document_chances()
-        query = finding.ask.query
+        query, hits = finding.ask.query, finding.ask.hits
         own = [hit for hit in hits if hit.passage.source.id in chances]
         judgement = self.gate.judge(query, own, chances)
         finding = replace(finding, judgement=judgement, probability=judgement.probability)
         if judgement.probability < self.floor:
             return finding
-        best, *others = judgement.candidates
-        return replace(
-            finding,
-            passages=Excerpts(self.view, self.vocabulary).quote(query, judgement.candidates),
-            conflict=any(conflicts(best, other) for other in others[:2]),
-        )
+        quoted = Excerpts(self.view, self.vocabulary).quote(query, judgement.candidates)
+        best = judgement.candidates[0]
+        return self._with_rivals(replace(finding, passages=quoted), rivals_of_passage(best, hits))
 
-    def _checked_against_policy(self, finding: Finding) -> Finding:
-        """Adds a sentence that speaks of the same column, in general, and gives another value."""
-        assert finding.facts
-        snapshot = self.view.snapshot
-        row, *more = finding.facts.rows
-        documents = frozenset() if more else snapshot.domains[row.id].documents
-        rivals = [
-            hit
-            for column, value in row.facts.items()
-            if (label := set(self.vocabulary.stems(snapshot.table.labels.get(column, ""))))
-            for hit in finding.ask.hits[:10]
-            if hit.passage.source.id in documents and hit.passage.sentence.kind != "row"
-            if 2 * len(label.intersection(hit.passage.stems)) > len(label)
-            if disagree(value, hit.passage.sentence.text)
-        ]
-        if not rivals:
-            return finding
-        checked = self._from_passages(finding, rivals[:2])
-        return replace(checked, conflict=bool(checked.passages))
+    def _with_rivals(self, finding: Finding, rivals: Sequence[Hit]) -> Finding:
+        """A rival conflicts when it would have been the answer, had it been the only source."""
+        for rival in rivals:
+            alone = [replace(rival, share=1.0)]
+            judged = self.gate.judge(finding.ask.query, alone, {rival.passage.source.id: 1.0})
+            if judged.probability >= self.floor:
+                others = [passage for passage in finding.passages if passage != rival.passage]
+                return replace(
+                    finding,
+                    passages=[*others[:1], rival.passage, *others[1:]],
+                    probability=finding.probability or judged.probability,
+                    conflict=True,
+                )
+        return finding
 
     def _document_chances(self) -> dict[int, float]:
         """The documents of the plausible domains, and those that no domain claims."""

@@ -80,8 +80,8 @@ def subject_terms(terms: tuple[Term, ...], said: list[str], vocabulary: Vocabula
     """The terms that say what a question is about, and not what it asks of it."""
     cues = (*vocabulary.asks.values(), *vocabulary.cues.values(), *vocabulary.loose_cues.values())
     phrases = (vocabulary.phrases[kind] for kind in ("steps", "average"))
-    asking = vocabulary.generic.union(*(cue.words_in(said) for cue in (*cues, *phrases)))
-    return [term for term in terms if term.word not in asking]
+    asking = {stem(word) for cue in (*cues, *phrases) for word in cue.words_in(said)}
+    return [term for term in terms if term.stem not in asking | vocabulary.generic_stems]
 
 
 def _about(ask: str, subject: str) -> Inquiry:

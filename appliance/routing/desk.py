@@ -160,12 +160,20 @@ class Desk:
     def _is_vague(self, whole: Ask, inquiry: Inquiry, route: Route) -> bool:
         """It has no subject, or only a word that the documents of several domains use."""
         query, domains = whole.query, self.snapshot.domains.values()
-        if inquiry.follows or self._names.named(query.terms):
-            return False
         subject = subject_terms(query.terms, words(query.text), self._vocabulary)
+        named = self._names.named(query.terms)
+        if inquiry.follows or self._names.named([replace(t, synonyms=()) for t in query.terms]):
+            return False
         if all(term.stem in self._vocabulary.aspects for term in subject):
-            return len(self.snapshot.sources) > 1 or len(domains) > 1
-        if len(subject) > 1 or "definition" in query.wants or max(route.domains.values()) > 0.9:
+            # "Los cobros que no hizo" has only such words, and yet a subject.
+            several = len(self.snapshot.sources) > 1 or len(domains) > 1
+            return several and not (named and len(query.terms) > 3)
+        if (
+            named
+            or len(subject) > 1
+            or "definition" in query.wants
+            or max(route.domains.values()) > 0.9
+        ):
             return False
         using = {h.passage.source.id for h in whole.hits if subject[0].stem in h.passage.stems}
         return sum(bool(domain.documents & using) for domain in domains) > 2

@@ -16,7 +16,7 @@ from appliance.knowledge.search import Hit, coverage
 from appliance.knowledge.steps import find_steps
 from appliance.knowledge.view import View
 from appliance.routing.columns import Columns, columns_asked, rows_selected
-from appliance.routing.names import Names
+from appliance.routing.names import NAMED, Names
 from appliance.settings.calibration import Features, Weights, log_share, probability
 from appliance.spanish.text import stem, words
 from appliance.spanish.values import hours
@@ -63,8 +63,8 @@ class Lookups:
         self, query: Query, said: list[str], hits: Sequence[Hit], reading: _Reading
     ) -> Lookup:
         average = self.vocabulary.phrases["average"].words_in(said)
-        idle = self.vocabulary.generic | average
-        left = [t for t in query.terms if t.word not in idle and not t.match(reading.explained)]
+        idle = self.vocabulary.generic_stems.union(map(stem, average))
+        left = [t for t in query.terms if t.stem not in idle and not t.match(reading.explained)]
         asked = [term for term in left if term.asked]
         # A sentence that holds the leftover words is about a case of its own.
         particular = max(
@@ -76,6 +76,7 @@ class Lookups:
             "loose": reading.loose,
             "average": bool(average),
             "says_process": not _PROCESS_WORDS.isdisjoint(said),
+            "plain": not left and reading.features.get("named", 1.0) >= NAMED,
             "nothing_left": not asked,
             "nothing_at_all_left": not left,
             "left": min(2.0, sum(term.weight for term in asked if term.known)),
@@ -118,6 +119,7 @@ class Lookups:
             "named": shares[chosen[0]],
             "unnamed": not shares[chosen[0]] and not query.follows,
             "domain": log_share(sum(self.domains[key] for key in chosen)),
+            "undocumented": not self.view.snapshot.domains[chosen[0]].documents,
         }
         kind: Literal["time", "column"] = "time" if columns.keys == (TIME_COLUMN,) else "column"
         facts = FactQuery(columns.keys, tuple(chosen))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from string import ascii_uppercase
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -56,7 +57,10 @@ class Speller:
 
     def _word(self, typed: str, careful: bool, visible: Callable[[str], bool]) -> str:
         word = fold(typed)
-        if meaning := self._abbreviations.get(word):
+        # A lone capital is a label, such as annex D or fraction X.
+        if (meaning := self._abbreviations.get(word)) and not (
+            careful and typed in set(ascii_uppercase)
+        ):
             # The documents may use the abbreviation themselves, in capitals.
             acronym = self._corpus.get(word, "")
             return f"{meaning} ({acronym})" if acronym.isupper() and len(word) > 2 else meaning

@@ -65,6 +65,7 @@ class Vocabulary:
         self.stop = frozenset(listed("stop"))
         self.filler = frozenset(listed("filler"))
         self.generic = frozenset(listed("generic"))
+        self.generic_stems = frozenset(map(stem, self.generic))
         self.aspects = frozenset(map(stem, listed("aspects")))
         self.severity = listed("severity")
         self.phrases = _merged(file.phrases for file in files)
