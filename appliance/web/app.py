@@ -2,20 +2,17 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, closing
-from pathlib import Path
 from typing import Any
 
 from litestar import Litestar, Request
 from litestar.datastructures import State
-from litestar.plugins.jinja import JinjaTemplateEngine
-from litestar.template import TemplateConfig
 from litestar.types import ControllerRouterHandler
 
 from appliance.errors import ApplianceError
 from appliance.records.database import Records
 from appliance.turn.assistant import Assistant
 from appliance.turn.courier import Courier
-from appliance.web import procedures, sign_in
+from appliance.web import pages, procedures, sign_in
 from appliance.web.api.chat import chat, history
 from appliance.web.api.docs import openapi_config
 from appliance.web.api.health import health
@@ -31,6 +28,7 @@ ROUTES: list[ControllerRouterHandler] = [
     health,
     *sign_in.routes,
     *procedures.routes,
+    *pages.routes,
 ]
 # Holds the longest message even when every character is written as an escaped surrogate pair.
 LARGEST_BODY = 64 * 1024
@@ -59,11 +57,11 @@ def create_app(
         routes,
         state=State({"services": services}),
         request_class=_Request,
-        lifespan=[working],
+        lifespan=[working, pages.grouping_gaps],
         guards=[guard],
         exception_handlers={Exception: respond},
         openapi_config=openapi_config(),
-        template_config=TemplateConfig(JinjaTemplateEngine, Path(__file__).with_name("templates")),
+        template_config=pages.template_config(assistant.site),
         request_max_body_size=LARGEST_BODY,
         logging_config=None,
         debug=False,
