@@ -20,6 +20,9 @@ lint: $(INSTALLED)
 test-system: test-models
 	$(TEST_MODELS) $(BIN)/pytest tests/system
 
+bench: test-models
+	$(TEST_MODELS) $(BIN)/python -m benchmarks
+
 test-models: $(INSTALLED)
 	$(TEST_MODELS) $(BIN)/appliance models fetch --profile compact
 
