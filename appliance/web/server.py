@@ -9,6 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
+import uvicorn
+
 from appliance.access.folders import check_limits
 from appliance.access.principal import COMMAND_LINE
 from appliance.errors import ApplianceError
@@ -17,6 +19,8 @@ from appliance.settings.server import ServerSettings
 from appliance.settings.site import Site
 
 if TYPE_CHECKING:
+    from litestar import Litestar
+
     from appliance.records.database import Records
 
 _SHUTDOWN_SECONDS = 20
@@ -56,8 +60,6 @@ def serve(
     with ThreadPoolExecutor(1) as background:
         warm = background.submit(models.warm_up)
         # These take a second to import, and the models load meanwhile.
-        import uvicorn
-
         from appliance.records.database import Records
         from appliance.turn.assistant import Assistant
         from appliance.web.app import create_app
@@ -71,6 +73,15 @@ def serve(
         warm.result()
     log_as_json()
     desk.prime()
+    server = http_server(app, site)
+    # uvicorn raises the signal again once it has finished; as an interrupt it lets the rest close.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with closing(records), suppress(KeyboardInterrupt):
+        announce(_address(site.settings.server, listener), records)
+        server.run([listener])
+
+
+def http_server(app: "Litestar", site: Site) -> uvicorn.Server:
     settings = site.settings.server
     config = uvicorn.Config(
         app,
@@ -85,11 +96,7 @@ def serve(
         ssl_keyfile=settings.tls_key and site.root / settings.tls_key,
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
     )
-    # uvicorn raises the signal again once it has finished; as an interrupt it lets the rest close.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with closing(records), suppress(KeyboardInterrupt):
-        announce(_address(settings, listener), records)
-        uvicorn.Server(config).run([listener])
+    return uvicorn.Server(config)
 
 
 def _is_loopback(host: str) -> bool:

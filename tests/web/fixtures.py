@@ -12,7 +12,6 @@ from pathlib import Path
 
 import httpx
 import pytest
-import uvicorn
 
 from appliance.access.accounts import add_account, find_account
 from appliance.access.principal import COMMAND_LINE
@@ -22,6 +21,7 @@ from appliance.records.database import Records
 from appliance.turn.assistant import Assistant
 from appliance.web.app import create_app
 from appliance.web.guard import SESSION_COOKIE
+from appliance.web.server import http_server
 
 PASSWORD = "caballo correcto 42"
 ROOT = Path(__file__).parents[2]
@@ -30,7 +30,7 @@ ROOT = Path(__file__).parents[2]
 @contextmanager
 def on_loopback(app):
     """The URL of the app, served by a thread."""
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", loop="asyncio"))
+    server = http_server(app, app.state.services.site)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         thread = threading.Thread(target=server.run, args=([listener],))
