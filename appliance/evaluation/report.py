@@ -104,7 +104,7 @@ def as_text(report: Report) -> str:
     lines += ["", "Passed, by kind (count and 95% interval):"]
     for kind, (passed, scored) in report.kinds.items():
         wrong = f", wrong {scored.wrong}" if scored.wrong.total else ""
-        lines.append(f"  {kind:<15} {passed}{wrong}")
+        lines.append(f"  {kind:<18} {passed}{wrong}")
     if failing := [result.case.id for result in report.failures]:
         lines += ["", f"Failing: {', '.join(failing)}"]
     return "\n".join(lines)

@@ -8,6 +8,7 @@ from datetime import date
 from appliance.access.folders import hidden_folders
 from appliance.access.principal import Principal
 from appliance.answering.gate import Gate
+from appliance.answering.writing.qualification import qualified_jobs
 from appliance.flows.business_days import load_calendar
 from appliance.flows.loading import load_flows
 from appliance.inference.installed import Models
@@ -39,6 +40,8 @@ class Assistant:
         self.calendar = load_calendar(site.config)
         self.can_scan = shutil.which("tesseract") is not None
         self.calibration = calibration or load_calibration(site, models.checksums)
+        # A calibration on trial is judged by itself, with no model to mend or reword its answers.
+        self.jobs = frozenset() if calibration else qualified_jobs(site, models.checksums)
         self.floor = site.settings.answers.floor
         self.shelf = shelf or Shelf(site.data, models.embedder.checksum)
         self._desk: Desk | None = None

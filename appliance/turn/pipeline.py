@@ -6,7 +6,10 @@ from datetime import date, timedelta
 from typing import Any
 
 from appliance.access.principal import Principal
+from appliance.answering import wording
+from appliance.answering.excerpts import Excerpts
 from appliance.answering.specialist import Finding, Specialist
+from appliance.answering.writing.writer import Writer
 from appliance.errors import ApplianceError
 from appliance.flows.context import Context
 from appliance.flows.hearing import picked
@@ -68,9 +71,8 @@ def decide(
             or _free_text(scene, text, state)
         )
     reply = handoffs.with_ticket(result.reply, scene.standing)
-    trace = trace_of(
-        scene.view.snapshot.name, scene.watch.stages, reply, result.decision, result.findings
-    )
+    snapshot, calls = scene.view.snapshot.name, scene.writer.calls
+    trace = trace_of(snapshot, scene.watch.stages, reply, result.decision, result.findings, calls)
     return Turn(
         tidy(message), reply, result.state, trace, result.decision, result.findings, result.effect
     )
@@ -105,7 +107,8 @@ def set_scene(assistant: Assistant, principal: Principal, today: date, standing:
         {process.id: process.facts for process in view.snapshot.table.processes},
         assistant.can_scan,
     )
-    return Scene(assistant, desk, view, context, standing, Stopwatch())
+    writer = Writer(assistant.models, assistant.jobs, Excerpts(view, assistant.vocabulary))
+    return Scene(assistant, desk, view, context, standing, Stopwatch(), writer)
 
 
 def _route(scene: Scene, text: str, topic: Topic, intent: Intent | None) -> Decision:
@@ -191,8 +194,10 @@ def _free_text(scene: Scene, text: str, state: State) -> Result:
         case "start":
             result = procedures.start(scene, scene.startable(decision.domain)[0], text, state)
         case "answer":
-            findings = _consult_specialist(scene, decision)
-            result = Result(_from_findings(scene, text, findings), state)
+            findings = scene.writer.choose(_consult_specialist(scene, decision))
+            domain = scene.assistant.domain(_domain_quoted(decision, findings, view))
+            worded = scene.writer.reword(findings, domain.instructions)
+            result = Result(_from_findings(scene, text, findings, worded), state)
             if result.reply.outcome != "answer" and decision.verdict.hand_off_on_miss:
                 result = handoffs.from_decision(scene, decision, findings, state)
     reply = _explained(result.reply, decision, findings, view)
@@ -225,10 +230,15 @@ def _consult_specialist(scene: Scene, decision: Decision) -> list[Finding]:
         return [specialist.find(ask) for ask in decision.asks]
 
 
-def _from_findings(scene: Scene, text: str, findings: list[Finding]) -> Reply:
-    """A source, or no answer."""
+def _from_findings(
+    scene: Scene, text: str, findings: list[Finding], worded: Sequence[Finding] = ()
+) -> Reply:
+    """A source, or no answer. However it is worded, its sources are verbatim."""
     if any(finding.answered for finding in findings):
-        return deadlines.dated(scene, text, replies.answer(findings, scene.view))
+        reply = replies.answer(findings, scene.view)
+        if worded:
+            reply = replace(reply, response=wording.answer(worded, scene.view))
+        return deadlines.dated(scene, text, reply)
     return replies.no_information(findings)
 
 

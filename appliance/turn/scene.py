@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from appliance.answering.specialist import Finding
+from appliance.answering.writing.writer import Writer
 from appliance.flows.context import Context
 from appliance.flows.definition import Flow
 from appliance.flows.hearing import is_only
@@ -28,6 +29,7 @@ class Scene:
     context: Context
     standing: Standing
     watch: Stopwatch
+    writer: Writer
 
     def says(self, command: str, text: str) -> bool:
         return is_only(command, text, self.context.vocabulary)

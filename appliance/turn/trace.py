@@ -31,6 +31,7 @@ def trace_of(
     reply: Reply,
     decision: Decision | None = None,
     findings: Sequence[Finding] = (),
+    writer_calls: Sequence[dict[str, Any]] = (),
 ) -> Trace:
     if decision is None:
         return Trace(snapshot, stages, unrouted(reply))
@@ -74,7 +75,8 @@ def trace_of(
         for candidate in finding.judgement.candidates
     ]
     degraded = bool(route and route.model_called and not route.opinion)
-    return Trace(snapshot, stages, summary, candidates, calls, degraded)
+    degraded |= any("error" in call for call in writer_calls)
+    return Trace(snapshot, stages, summary, candidates, [*calls, *writer_calls], degraded)
 
 
 def routed(decision: Decision) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""The jobs that a language model may do in an answer, once it has qualified for them."""
