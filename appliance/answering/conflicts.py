@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from appliance.answering.gate import Candidate
+from appliance.knowledge.asks import Ask
 from appliance.knowledge.processes import Process
-from appliance.knowledge.search import Hit
+from appliance.knowledge.search import Hit, coverage
 from appliance.knowledge.view import View
 from appliance.spanish.values import disagree
 from appliance.spanish.vocabulary import Vocabulary
@@ -12,13 +13,17 @@ from appliance.spanish.vocabulary import Vocabulary
 _SEARCHED, _MOST_RIVALS = 12, 2
 
 
-def rivals_of_passage(best: Candidate, hits: Sequence[Hit]) -> list[Hit]:
+def rivals_of_passage(best: Candidate, ask: Ask, vocabulary: Vocabulary) -> list[Hit]:
     """Sentences of other documents that speak of the same thing with another quantity."""
     ours = {stem for stem in best.passage.stems if not stem[0].isdigit()}
+    title = frozenset(vocabulary.stems(best.passage.source.title))
+    subject = [term for term in ask.query.terms if term.match(title)]
     return [
         hit
-        for hit in hits[:_SEARCHED]
+        for hit in ask.hits[:_SEARCHED]
         if hit.passage.source != best.passage.source
+        # Another policy's rule for its own files is no rival to this one's.
+        if not subject or coverage(subject, hit.passage.caption_stems.union(hit.passage.stems))
         if len(ours.intersection(hit.passage.stems)) > 0.3 * min(len(ours), len(hit.passage.stems))
         # One that lacks a word of the question is likely about a sibling case.
         if hit.features["all_nearby"] > best.features["all_nearby"] - 0.2

@@ -70,8 +70,8 @@ class Specialist:
         if judgement.probability < self.floor:
             return finding
         quoted = Excerpts(self.view, self.vocabulary).quote(query, judgement.candidates)
-        best = judgement.candidates[0]
-        return self._with_rivals(replace(finding, passages=quoted), rivals_of_passage(best, hits))
+        rivals = rivals_of_passage(judgement.candidates[0], finding.ask, self.vocabulary)
+        return self._with_rivals(replace(finding, passages=quoted), rivals)
 
     def _with_rivals(self, finding: Finding, rivals: Sequence[Hit]) -> Finding:
         """A rival conflicts when it would have been the answer, had it been the only source."""

@@ -49,7 +49,7 @@ def fit_packaged(course: Course, models: Models, report: Callable[[str], None]) 
     work = [
         case.turns[0]
         for site, cases in course
-        for case in cases[::3]
+        for case in cases[::4]
         if site.root.name.startswith(_BANKING) and case.kind != "out_of_scope"
     ]
     probe = _probe(work, [line for number, line in enumerate(lines) if number % 3], models)

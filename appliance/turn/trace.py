@@ -47,7 +47,7 @@ def trace_of(
             for finding in findings
         ],
     }
-    calls = []
+    calls: list[dict[str, Any]] = []
     if route:
         likeliest = list(route.domains.items())[:_DOMAINS_KEPT]
         summary["domains"] = {key: round(chance, 3) for key, chance in likeliest}
@@ -61,6 +61,8 @@ def trace_of(
                     "milliseconds": round(chosen.milliseconds, 1),
                 }
             )
+        elif route.model_called:
+            calls.append({"job": "route", "error": "The language model did not answer in time."})
     candidates = [
         {
             "path": candidate.passage.source.path,
@@ -74,9 +76,9 @@ def trace_of(
         if finding.judgement
         for candidate in finding.judgement.candidates
     ]
-    degraded = bool(route and route.model_called and not route.opinion)
-    degraded |= any("error" in call for call in writer_calls)
-    return Trace(snapshot, stages, summary, candidates, [*calls, *writer_calls], degraded)
+    calls += writer_calls
+    degraded = any("error" in call for call in calls)
+    return Trace(snapshot, stages, summary, candidates, calls, degraded)
 
 
 def routed(decision: Decision) -> dict[str, Any]:
