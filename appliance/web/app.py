@@ -19,6 +19,7 @@ from appliance.web.api.health import health
 from appliance.web.envelope import enveloped
 from appliance.web.faults import respond
 from appliance.web.guard import guard
+from appliance.web.metrics import Metrics, metrics
 from appliance.web.rules import require_rules
 from appliance.web.services import Services
 
@@ -26,6 +27,7 @@ ROUTES: list[ControllerRouterHandler] = [
     chat,
     history,
     health,
+    metrics,
     *sign_in.routes,
     *procedures.routes,
     *pages.routes,
@@ -55,7 +57,7 @@ def create_app(
 
     app = Litestar(
         routes,
-        state=State({"services": services}),
+        state=State({"services": services, "metrics": Metrics(services)}),
         request_class=_Request,
         lifespan=[working, pages.grouping_gaps],
         guards=[guard],
