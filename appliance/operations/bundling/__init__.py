@@ -1,0 +1,1 @@
+"""The one file that is carried to a server with no network."""
