@@ -1,0 +1,1 @@
+"""Checks of a site and its machine. They create, migrate and repair nothing."""
