@@ -52,6 +52,16 @@ def queue_of(request: Call) -> Queue:
     return Queue(services.records, services.site.settings.handoff, operator)
 
 
+def case_of(request: Call, ticket: Ticket) -> CaseFile | None:
+    """The case whose delivery went wrong. Reading it is audited."""
+    if not ticket.folio:
+        return None
+    with services_of(request).records.writing() as db:
+        case = find_case(db, ticket.folio)
+        audit.record(db, request.user, "case.read", ticket.folio)
+    return case_file(case) if case else None
+
+
 def _queued(ticket: Ticket) -> Queued:
     return Queued(ticket.status, ticket)
 
@@ -85,7 +95,7 @@ def open_tickets(request: Call, queue: Queues = None, offset: Offset = 0) -> lis
 @get("/tickets/{ticket_id:int}", summary="A ticket with its transcript", **_ACT)
 def read(request: Call, ticket_id: FromPath[int]) -> TicketFile:
     services, ticket = services_of(request), queue_of(request).read(ticket_id)
-    records, lines, case = services.records, [], None
+    records, lines = services.records, []
     if key := ticket.conversation_id:
         access = services.site.settings.access
         _, turns = read_conversation(records, access, request.user, key, readers=("operator",))
@@ -93,11 +103,7 @@ def read(request: Call, ticket_id: FromPath[int]) -> TicketFile:
             # What the employee said after the ticket closed is no longer the operator's business.
             until = ticket.closed_at
             lines = [n for n in transcript(db, key, turns) if not until or n.created_at <= until]
-    if ticket.folio:
-        with records.writing() as db:
-            case = find_case(db, ticket.folio)
-            audit.record(db, request.user, "case.read", ticket.folio)
-    return TicketFile(ticket.status, ticket, lines, case_file(case) if case else None)
+    return TicketFile(ticket.status, ticket, lines, case_of(request, ticket))
 
 
 @post("/tickets/{ticket_id:int}/claim", summary="Claim a ticket, or extend one's claim", **_ACT)

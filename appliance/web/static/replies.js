@@ -20,7 +20,7 @@ async function openBeside(link) {
   panel.hidden = false;
   ($(".page", panel) ?? panel).focus({ preventScroll: true });
   showFocus(panel);
-  opener.scrollIntoView({ block: "nearest" });
+  for (const part of [opener, $("[data-focus]", panel)]) part?.scrollIntoView({ block: "nearest" });
 }
 
 function closePanel() {

@@ -9,7 +9,12 @@ const conversation = $(".talk").dataset.conversation;
 const picker = $("input[type=file]");
 const words = (key) => $(`[data-text="${key}"]`, wording).textContent;
 const lastNote = () => Math.max(0, ...$$("[data-note]").map((note) => note.dataset.note));
-const toEnd = () => thread.scrollTo(0, thread.scrollHeight);
+
+function toEnd() {
+  thread.scrollTo(0, thread.scrollHeight);
+  // Zoomed far in, it is the page that scrolls.
+  composer.scrollIntoView({ block: "nearest" });
+}
 
 // Messages leave in order. Each keeps its id when it is sent again, so it is answered once.
 const outbox = [];
@@ -30,7 +35,8 @@ function enqueue(text, image, id = crypto.getRandomValues(new Uint32Array(4)).jo
   toEnd();
 }
 
-function deliver({ id, text, image }) {
+async function deliver({ id, text, image }) {
+  if (image && image.size > picker.dataset.largest) throw 413;
   const query = `?envio=${id}&nota=${lastNote()}`;
   if (image) return request(`${conversation}/imagen${query}`, { method: "POST", body: image });
   const body = new URLSearchParams({ text, carried: $("[name=carried]")?.value ?? "" });
@@ -89,6 +95,9 @@ function show(fragment, mark) {
   const fresh = $$("[data-append] > *", fragment).filter(
     (line) => !line.dataset.note || !$(`[data-note="${line.dataset.note}"]`),
   );
+  // After a reload, a message that is sent again may find its turn already drawn.
+  const turn = fresh.find((line) => line.dataset.turn)?.dataset.turn;
+  if (turn) $$(`[data-turn="${turn}"]`).forEach((old) => old.remove());
   if (mark) mark.before(...fresh);
   else $(".lines").append(...fresh);
   fillSlots(fragment);
@@ -99,8 +108,7 @@ function say(text, image) {
   // A message that the server refused must not hold up those that follow it.
   if (outbox[0]?.refused && !sending) discard();
   enqueue(text, image);
-  if (image?.size > picker?.dataset.largest) fail(outbox[0], 413);
-  else flush();
+  flush();
 }
 
 function fit() {

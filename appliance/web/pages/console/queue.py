@@ -13,16 +13,13 @@ from pydantic import BaseModel
 from appliance.access.reading import read_conversation
 from appliance.errors import ConflictError, NotFoundError
 from appliance.handoff.queue import LONGEST_REPLY
-from appliance.records import audit
-from appliance.records.cases import find_case
 from appliance.records.conversations import find_conversation
 from appliance.records.notes import notes_of
 from appliance.records.tickets import Ticket
 from appliance.web.pages.console.roles import AUDIENCES
 from appliance.web.pages.exchange import in_order, stored_exchange
 from appliance.web.pages.rendering import PageNumber, domain_names, fragment, page, paged, window
-from appliance.web.procedures.employees import case_file
-from appliance.web.procedures.operators import queue_of
+from appliance.web.procedures.operators import case_of, queue_of
 from appliance.web.rules import allow
 from appliance.web.services import Call, services_of
 
@@ -96,13 +93,9 @@ def _waiting(request: Call, number: int) -> dict[str, Any]:
 
 
 def _ticket_page(request: Call, key: int, status: int = 200) -> Template:
-    found, case = queue_of(request).read(key), None
-    if found.folio:
-        with services_of(request).records.writing() as db:
-            case = find_case(db, found.folio)
-            audit.record(db, request.user, "case.read", found.folio)
-    context = _ticket(request, found)
-    entries = case_file(case).entries if case else ()
+    found = queue_of(request).read(key)
+    context, case = _ticket(request, found), case_of(request, found)
+    entries = case.entries if case else ()
     extra = {"refused": status == 409, "longest": LONGEST_REPLY, "entries": entries}
     return page(request, "console/ticket.html", status, **context, **extra)
 
