@@ -16,8 +16,10 @@ _OPENER = re.compile(
     r"(?:El|La|Los|Las|Lo|Un|Una|En|Si|Se|Para|Por|Cuando|Est[aeo]s?|Es|Al|No|Sus?|Con|Sin|Cada"
     r"|Tod[ao]s?|Dich[ao]s?|Después|Además|Asimismo|Debe\w*|Ningun?a?|Ningún|Solo|Sólo) |[¿¡]"
 )
-_STOP = re.compile(r"""[.?!…]+["”»')\]]* (?=["“«(¿¡]*[A-ZÁÉÍÓÚÜÑ\d$])""")
+_STOP = re.compile(r"""(?<![.?!…])[.?!…]+["”»')\]]* (?=["“«(¿¡]*[A-ZÁÉÍÓÚÜÑ\d$])""")
 _NUMBER_LABEL = re.compile(r"(?:\w+ )?(?:[\d.]+[oº°]?|[IVXLC]+|[a-zA-Z])(?: [A-Z][a-zá]+)?")
+# Longer than any label or abbreviation. Looking further back would take quadratic time.
+_LOOK_BACK = 80
 
 
 def split_sentences(text: str) -> list[str]:
@@ -25,7 +27,7 @@ def split_sentences(text: str) -> list[str]:
     sentences = []
     start = 0
     for stop in _STOP.finditer(text):
-        before = text[start : stop.start()]
+        before = text[max(start, stop.start() - _LOOK_BACK) : stop.start()]
         if not stop[0].startswith(". ") or _ends(before, text[stop.end() : stop.end() + 12]):
             sentences.append(text[start : stop.end() - 1])
             start = stop.end()

@@ -130,7 +130,7 @@ def read_edition(texts: Sequence[str]) -> tuple[Edition, list[str]]:
 
 def _words(fact: str, value: str) -> list[str]:
     if fact == "replaces":
-        codes = re.findall(r"\b[A-Z]{2,}(?:-[A-Z]+)*-?\d[\w/-]*", value)
+        codes = re.findall(r"\b[A-Z]{2,}(?:-[A-Z]+){0,8}-?\d[\w/-]*", value)
         return codes or [name.strip(' "“”') for name in value.split(";")]
     if fact == "version":
         number = re.match(r"(?:[vV]\.? ?)?(\d[\w.-]*)", value)

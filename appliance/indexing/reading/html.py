@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lxml import etree
 
+from appliance.errors import ApplianceError
 from appliance.indexing.reading.blocks import BULLET, Block, Cell, Content, Paragraph, Table
 from appliance.indexing.reading.decoding import read_text
 from appliance.indexing.reading.numerals import write_numeral
@@ -32,6 +33,8 @@ _BOLD = re.compile(r"font-weight: *(?:bold|[6-9]00)")
 _NUMBERING = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _INDENT = 20
 _WIDEST_SPAN = 100
+# Every row is filled out to the widest, so without a limit the work would be quadratic.
+_MOST_COLUMNS = 256
 
 
 def read(path: Path) -> Content:
@@ -163,6 +166,8 @@ def _table(element: Element) -> Table:
             while column in grid[number]:
                 column += 1
             across = min(_integer(source.get("colspan"), 1), _WIDEST_SPAN)
+            if column + across > _MOST_COLUMNS:
+                raise ApplianceError(f"It has a table of over {_MOST_COLUMNS} columns. Split it.")
             for covered in grid[number : number + _integer(source.get("rowspan"), 1)]:
                 covered.update(dict.fromkeys(range(column, column + across), cell))
     width = max((max(cells, default=0) + 1 for cells in grid), default=0)

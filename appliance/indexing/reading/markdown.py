@@ -15,8 +15,7 @@ _FRONT_MATTER = re.compile(
     r"|\A\s*---\n((?:[\w ]+:.*\n|[ -] .*\n|\n)+)---$",
     re.MULTILINE,
 )
-
-
+_FIELD = re.compile(r"""^(\w[\w ]*): +["']?(.+?)["']?$""")
 _STRAY_BOLD = re.compile(r"(?<!\*)\*\*(?![*\d])")
 
 
@@ -25,7 +24,8 @@ def read(path: Path) -> Content:
     fields: list[Block] = [
         Paragraph(tidy(f"{key.replace('_', ' ').capitalize()}: {value}"))
         for matter in _FRONT_MATTER.finditer(text)
-        for key, value in re.findall(r"(?m)^(\w[\w ]*): +[\"']?(.+?)[\"']? *$", matter[0])
+        for line in matter[0].split("\n")
+        for key, value in _FIELD.findall(line.rstrip(" "))
     ]
     parser = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])
     # Converters leave bold marks that CommonMark does not pair, as in **"**TEXT.

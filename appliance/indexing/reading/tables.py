@@ -1,6 +1,7 @@
 """What a table's rows say: each one with the headers of its columns."""
 
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -81,18 +82,18 @@ def as_blocks(table: Table) -> list[Block] | None:
     seen: set[Cell] = set()
     blocks: list[Block] = []
     for cells in rows:
-        blocks += _pairs([cell for cell in cells if cell not in seen])
+        blocks += _pairs(deque(cell for cell in cells if cell not in seen))
         seen.update(cells)
     return blocks
 
 
-def _pairs(cells: list[Cell]) -> Iterator[Block]:
+def _pairs(cells: deque[Cell]) -> Iterator[Block]:
     plain_pair = len(cells) == 2 and len(cells[0].text) < 60 and ": " not in cells[0].text
     while cells:
-        cell = cells.pop(0)
+        cell = cells.popleft()
         label = plain_pair or cell.text.endswith(":") or fact_named(cell.text[:60])
         if label and cells and not is_header_field(cells[0].text):
-            yield _pair(cell, cells.pop(0))
+            yield _pair(cell, cells.popleft())
         else:
             yield from cell.blocks
 
@@ -111,6 +112,7 @@ def read_rows(table: Table, inherited: dict[int, list[str]]) -> Iterator[Record 
         if not rows or not set(filled(row)) <= set(rows[-1]):
             rows.append(row)
     headers: list[str] | None = None
+    step: bool | None = None
     place = 0
     while place < len(rows):
         row, cells = rows[place], filled(rows[place])
@@ -134,7 +136,8 @@ def read_rows(table: Table, inherited: dict[int, list[str]]) -> Iterator[Record 
             numbered = cells[0].text.isdigit() and int(cells[0].text[:9]) > 1
             headers = inherited.get(len(row), []) if numbered else []
         if [cell.text.rstrip(":") for cell in row] != headers:
-            yield _record(row, headers)
+            step = _names_steps(headers) if step is None else step
+            yield _record(row, headers, step)
 
 
 def _names_columns(row: Row, below: Sequence[Row]) -> bool:
@@ -173,15 +176,18 @@ def _headers(row: Row, below: Sequence[Row]) -> tuple[list[str], int]:
     return [", ".join(dict.fromkeys(filter(None, n))) for n in zip(spread, lower, strict=True)], 1
 
 
-def _record(row: Row, headers: Sequence[str]) -> Record:
+def _names_steps(headers: Sequence[str]) -> bool:
+    folded = [fold(header) for header in headers]
+    return any(map(_STEP_COLUMN.search, folded)) or (
+        any(map(_ACTIVITY_COLUMN.search, folded)) and any(map(_ORDER_COLUMN.search, folded))
+    )
+
+
+def _record(row: Row, headers: Sequence[str], step: bool) -> Record:
     columns: dict[Cell, list[str]] = {}
     for place, cell in enumerate(row):
         if cell.blocks:
             columns.setdefault(cell, []).extend(headers[place : place + 1])
-    folded = [fold(header) for header in headers]
-    step = any(map(_STEP_COLUMN.search, folded)) or (
-        any(map(_ACTIVITY_COLUMN.search, folded)) and any(map(_ORDER_COLUMN.search, folded))
-    )
     parts: list[tuple[str, str]] = []
     body: list[Block] = []
     for cell, names in columns.items():
@@ -218,19 +224,20 @@ def _is_title(paragraph: Paragraph) -> bool:
 
 def _flat(cell: Cell) -> str:
     """A cell's paragraphs on one line, kept apart by punctuation."""
-    text = ""
+    pieces: list[str] = []
     for paragraph in paragraphs_in(cell.blocks):
+        ending = "".join(pieces[-4:])
         marker = find_marker(paragraph.text)
         part = paragraph.text[marker.length :] if marker and not marker.label else paragraph.text
         joint = (
             " "
-            if is_closed(text) or text.endswith(",") or (part[0].islower() and not marker)
+            if is_closed(ending) or ending.endswith(",") or (part[0].islower() and not marker)
             else "; "
         )
         if joint == "; " and not marker and part.endswith("."):
             joint = ". "
-        text = f"{text}{joint}{part}" if text else part
-    return text
+        pieces += [joint, part] if pieces else [part]
+    return "".join(pieces)
 
 
 def _paragraph(text: str, cells: Sequence[Cell]) -> Paragraph:

@@ -93,20 +93,20 @@ def _is_heading(run: list[Paragraph]) -> bool:
 
 
 def _joined(run: list[Paragraph]) -> Paragraph:
-    text, page = run[0].text, run[0].page
+    letters, page = list(run[0].text), run[0].page
     turns: list[int] = []
     for line in run[1:]:
-        if text.endswith("-") and text[-2:-1].isalnum():
-            split_word = text[-2].islower() and line.text[0].islower()
-            text = text[:-1] if split_word else text
-        else:
-            text += " "
+        if len(letters) < 2 or letters[-1] != "-" or not letters[-2].isalnum():
+            letters.append(" ")
+        elif letters[-2].islower() and line.text[0].islower():  # The hyphen splits a word.
+            letters.pop()
         if page and line.page:
-            turns += [len(text)] * (line.page - page)
-        text, page = text + line.text, line.page
+            turns += [len(letters)] * (line.page - page)
+        letters += line.text
+        page = line.page
     return replace(
         run[0],
-        text=text,
+        text="".join(letters),
         bold=all(line.bold for line in run),
         turns=tuple(turns),
         ocr=any(line.ocr for line in run),
