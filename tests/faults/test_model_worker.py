@@ -1,6 +1,7 @@
 """The language model's process dies or hangs under a server that is answering."""
 
 import os
+import re
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -24,6 +25,11 @@ def turn_when(teller, degraded, before=lambda: None):
     raise AssertionError(f"No turn had degraded={degraded}.")
 
 
+def degraded_turns(teller):
+    metrics = teller.client.get("/metrics").raise_for_status().text
+    return float(re.search(r"(?m)^appliance_degraded_turns_total (\S+)", metrics)[1])
+
+
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "hung"])
 def test_turns_go_on_by_evidence_and_the_worker_returns(teller_at, sample_site, fault):
     teller = teller_at(
@@ -31,7 +37,7 @@ def test_turns_go_on_by_evidence_and_the_worker_returns(teller_at, sample_site, 
     )
     server = teller.served.process.pid
     healthy = turn_when(teller, degraded=False)
-    (worker,) = children(server)
+    (worker,), counted = children(server), degraded_turns(teller)
 
     def strike():
         for child in children(server):
@@ -39,14 +45,15 @@ def test_turns_go_on_by_evidence_and_the_worker_returns(teller_at, sample_site, 
 
     by_evidence = turn_when(teller, degraded=True, before=strike)
     assert by_evidence["response"] == healthy["response"]
-    assert teller.stored_trace(by_evidence)["model_calls"] == []
+    assert "language model" in teller.stored_trace(by_evidence)["model_calls"][0]["error"]
+    assert degraded_turns(teller) == counted + 1
     with ThreadPoolExecutor(8) as callers:
         replies = list(callers.map(teller.ask, [QUESTION] * 8))
     assert {reply["response"] for reply in replies} == {healthy["response"]}
     assert teller.client.get("/health").json() == {"status": "ok"}
 
     recovered = turn_when(teller, degraded=False)
-    assert [call["job"] for call in teller.stored_trace(recovered)["model_calls"]] == ["route"]
+    assert teller.stored_trace(recovered)["model_calls"][0]["output"]
     (replacement,) = children(server)
     assert replacement != worker
     assert "is being restarted" in teller.served.log.read_text()
