@@ -70,6 +70,10 @@ class Specialist:
         if judgement.probability < self.floor:
             return finding
         quoted = Excerpts(self.view, self.vocabulary).quote(query, judgement.candidates)
+        lookup = finding.ask.lookup
+        if lookup and lookup.left and "time" in lookup.features and not lookup.features["average"]:
+            # The policy has a deadline for this very case, which the table's average would blur.
+            finding = replace(finding, facts=None)
         rivals = rivals_of_passage(judgement.candidates[0], finding.ask, self.vocabulary)
         return self._with_rivals(replace(finding, passages=quoted), rivals)
 

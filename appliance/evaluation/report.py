@@ -42,7 +42,7 @@ class Report:
     @property
     def model_called(self) -> Rate:
         traces = (result.turn.trace for result in self.results)
-        return Rate.of(bool(trace.model_calls) or trace.degraded for trace in traces)
+        return Rate.of(bool(trace.model_calls) for trace in traces)
 
     @property
     def degraded(self) -> int:

@@ -36,7 +36,7 @@ def picked(text: str, options: Sequence[str], vocabulary: Vocabulary) -> int | N
         if said in (words(option), [str(index + 1), *words(option)]):
             return index
     rest = outside(said, vocabulary.phrases["politeness"])
-    if len(rest) != 1 or not rest[0].isalnum() or text.startswith(("-", "$")):
+    if len(rest) != 1 or len(rest[0]) > 20 or not rest[0].isalnum() or text.startswith(("-", "$")):
         return None
     ordinals = ("prim", "segu", "terc", "cuar", "quin")
     if vocabulary.phrases["ordinal"].found_in(rest) and rest[0][:4] in ordinals:

@@ -9,6 +9,8 @@ from appliance.flows.validators import amounts_apart, options_named, read_value
 from appliance.spanish.identifiers import find_identifiers
 from appliance.spanish.text import words
 
+_REACH = 60  # Characters on each side of a number in which the words about it lie.
+
 
 def mentioned(flow: Flow, text: str, context: Context) -> dict[str, str]:
     fields = [step for step in flow.fields.values() if step.prefill]
@@ -37,8 +39,8 @@ def _candidates(step: Collect, text: str, context: Context) -> list[str]:
             likely = [amount for amount in amounts if amount.marked] or [
                 amount
                 for amount in amounts
-                if phrases["before_money"].found_in(words(rest[: amount.start])[-1:])
-                and not phrases["after_other_number"].length_at(words(rest[amount.end :]))
+                if phrases["before_money"].found_in(words(rest[: amount.start][-_REACH:])[-1:])
+                and not phrases["after_other_number"].length_at(words(rest[amount.end :][:_REACH]))
             ]
             return [rest[amount.start : amount.end] for amount in likely]
         case "postal_code":

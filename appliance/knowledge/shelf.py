@@ -37,6 +37,7 @@ class Shelf:
         else:
             pair = self._followed() or pair
         whole, tableless = pair
+        whole.check()
         return tableless if whole.meta["table"] in self.withdrawn() else whole
 
     def withdrawn(self) -> frozenset[str]:

@@ -15,13 +15,14 @@ import hnswlib
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.errors import ApplianceError
+from appliance.errors import ApplianceError, UnavailableError
 from appliance.knowledge import schema
 from appliance.knowledge.manifest import intact_manifest
 from appliance.knowledge.passages import NEVER, Domain, Source
 from appliance.knowledge.processes import Process, ProcessTable
 
 _REBUILD = "Run `appliance index`."
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_IOERR)
 
 
 class Snapshot:
@@ -31,6 +32,7 @@ class Snapshot:
         self.name = folder.name
         self._originals = folder.parent.with_name(schema.ORIGINALS)
         self._lock = threading.Lock()
+        self._faults: list[str] = []  # Shared with the copies that `with_moves` makes.
         if intact_manifest(folder) is None:
             raise ApplianceError(f"The index in {folder} is damaged or incomplete. {_REBUILD}")
         try:
@@ -58,7 +60,18 @@ class Snapshot:
 
     def rows(self, sql: str, parameters: Sequence[object] | Mapping[str, object] = ()) -> list[Any]:
         with self._lock:
-            return self._db.execute(sql, parameters).fetchall()
+            try:
+                return self._db.execute(sql, parameters).fetchall()
+            except sqlite3.DatabaseError as error:
+                if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+                    self._faults.append(f"The index {self.name} is damaged: {error}. {_REBUILD}")
+                    self.check()
+                raise
+
+    def check(self) -> None:
+        """Once damage has been met, nothing more is answered from this snapshot."""
+        if self._faults:
+            raise UnavailableError(self._faults[0])
 
     @property
     def table_notice(self) -> str | None:

@@ -44,7 +44,8 @@ def columns_asked(
             found = {term.stem for term in terms if term.match(header)}
             sure = len(found) >= len(header)
             found = found if 2 * len(found) >= len(header) else set()
-        if found:
+        allowance = key == TIME_COLUMN and vocabulary.phrases["allowance"].found_in(said)
+        if found and (sure or not allowance):
             (firm if sure else loose)[key] = found
     asked = firm | loose if not firm or "y" in said[1:] else firm
     return Columns(tuple(asked), not firm, frozenset().union(*asked.values()))

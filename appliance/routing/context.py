@@ -51,6 +51,8 @@ def in_context(
     )
     if topic.unsettled:
         return alone if asks and (named or len(own) > 2) else _about(topic.ask, message.text)
+    if vocabulary.phrases["every_process"].found_in(said):
+        return alone
     if named and topic.domain not in named:
         name = names.stems[named[0]]
         rest = [term for term in own if not term.match(name)]

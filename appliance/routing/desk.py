@@ -97,7 +97,7 @@ class Desk:
         parts = (
             inquiry.asks if len(inquiry.asks) > 1 else split_off_facts(asks[0], self._vocabulary)
         )
-        if len(parts) > 1:
+        if len(parts) > 1 and not _wholly_across(asks[0]):
             with watch.stage("search"):
                 asks = self._with_lookups(self._parts(parts, inquiry, view), route, view)
         if message.greets_idly and not self._names.named(whole.query.terms):
@@ -192,3 +192,7 @@ class Desk:
 def _across_processes(ask: Ask) -> bool:
     lookup = ask.lookup
     return bool(lookup and lookup.probability >= FLOOR and lookup.across)
+
+
+def _wholly_across(ask: Ask) -> bool:
+    return _across_processes(ask) and not (ask.lookup and ask.lookup.left)

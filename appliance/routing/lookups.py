@@ -127,7 +127,7 @@ class Lookups:
 
     def _across(self, said: list[str], terms: Sequence[Term], columns: Columns) -> _Reading | None:
         phrases, table = self.vocabulary.phrases, self.view.snapshot.table
-        plural = not {"procesos", "tramites", "cada"}.isdisjoint(said)
+        plural = phrases["every_process"].found_in(said)
         extremes: list[Literal["slowest", "fastest"]] = ["slowest", "fastest"]
         extreme = next((kind for kind in extremes if phrases[kind].found_in(said)), None)
         extreme = None if hours(" ".join(said)) else extreme

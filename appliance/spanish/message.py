@@ -1,6 +1,7 @@
 """Takes a message apart: courtesies, the customer's story, and the things that it asks."""
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
@@ -124,6 +125,7 @@ def _parts(question: str, vocabulary: Vocabulary) -> list[str]:
     tokens = list(_TOKEN.finditer(question))
     said = [fold(token[0]) for token in tokens]
     phrases = vocabulary.phrases
+    in_steps = {index for span in phrases["steps"].spans(said) for index in span}
     cuts = [0]
     for index in range(2, len(said) - 1):
         if said[index] != "y":
@@ -131,9 +133,7 @@ def _parts(question: str, vocabulary: Vocabulary) -> list[str]:
         after = index + 1 + phrases["preposition"].length_at(said, index + 1)
         asks_again = phrases["interrogative"].length_at(said, after)
         # "Qué hago primero y qué después" is one request for the steps.
-        if (asks_again or phrases["request"].length_at(said, after)) and not any(
-            index in span for span in phrases["steps"].spans(said)
-        ):
+        if (asks_again or phrases["request"].length_at(said, after)) and index not in in_steps:
             cuts.append(tokens[index].start())
     return [question[a:b].strip(" ,") for a, b in pairwise([*cuts, len(question)])]
 
@@ -150,7 +150,8 @@ def _wants_person(said: list[str], vocabulary: Vocabulary) -> bool:
         )
         if not mine and phrases["third_party"].found_in(said[: contact.start][-4:]):
             continue
-        for person in people:
+        place = bisect_left(people, contact.stop, key=lambda person: person.start)
+        for person in people[max(place - 1, 0) : place + 1]:  # The nearest on each side.
             follows = person.start >= contact.stop
             between = (
                 said[contact.stop : person.start] if follows else said[person.stop : contact.start]

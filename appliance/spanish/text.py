@@ -9,6 +9,8 @@ import Stemmer
 
 _MARKS = re.compile("[\u0300-\u036f]")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\ud800-\udfff\ufeff]")
+# Normalising sorts each pile of combining marks, in quadratic time. Their 31st and later go.
+_PILE = re.compile(r"([^\w\s\x00-\x7f]{30})[^\w\s\x00-\x7f]+")
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+")
 _STEMMER = Stemmer.Stemmer("spanish", 0)
 _STEMMER_LOCK = threading.Lock()
@@ -20,7 +22,8 @@ _FUTURE = re.compile(r"(?<=[aei]r)án?\b", re.IGNORECASE)
 
 def tidy(text: str) -> str:
     """Composed accents, single spaces and no invisible characters."""
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+    text = _PILE.sub(r"\1", _INVISIBLE.sub("", text))
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def fold(text: str) -> str:

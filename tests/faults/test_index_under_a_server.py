@@ -81,3 +81,14 @@ def test_a_damaged_new_index_is_passed_over_until_it_is_rebuilt(teller_at, site,
         index(site, models)
         assert days_in(teller.ask(QUESTION)) == days
     assert teller.served.log.read_text().count("The old index stays in use") == 2
+
+
+def test_damage_to_the_index_in_use_is_a_503_with_the_remedy(teller_at, sample_site, models):
+    teller, question = teller_at(sample_site), "Explícame los pasos de una aclaración"
+    overwrite(sample_site, schema.DATABASE)
+    for response in (teller.send(question), teller.client.get("/health")):
+        assert response.status_code == 503
+        assert "Run `appliance index`" in response.json()["detail"]
+    index(sample_site, models)
+    assert teller.ask(question)["outcome"] == "answer"
+    assert teller.client.get("/health").status_code == 200

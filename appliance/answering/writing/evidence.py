@@ -42,7 +42,7 @@ def with_choice(finding: Finding, choice: str, excerpts: Excerpts) -> Finding:
     others = [*judgement.candidates]
     picked = others.pop(int(choice) - 1)
     # Only the gate's own choice was checked for conflicts, and a pick must not hide one.
-    if rivals_of_passage(picked, finding.ask.hits):
+    if rivals_of_passage(picked, finding.ask, excerpts.vocabulary):
         return finding
     return replace(
         finding,
