@@ -20,20 +20,8 @@ fi
 
 [ -x .venv/bin/python ] || "$python" -m venv .venv
 
-# Kept outside pip's cache, which cannot tell these wheels from ones built for another CPU.
-flags=appliance/provisioning/native-build.env
-native=("$(pinned llama-cpp-python)" "$(pinned hnswlib)")
-key=$({ echo "${native[@]}"; cat $flags; .venv/bin/python -V; uname -m; } | cksum | cut -d' ' -f1)
-wheels=${XDG_CACHE_HOME:-$HOME/.cache}/appliance/wheels-$key
-if [ ! -d "$wheels" ]; then
-  echo "Compiling llama.cpp and hnswlib for AVX2. This takes several minutes, once."
-  (
-    set -a; . $flags
-    CMAKE_BUILD_PARALLEL_LEVEL=$(getconf _NPROCESSORS_ONLN)
-    pip wheel --no-deps --no-cache-dir --wheel-dir "$wheels.partial" "${native[@]}"
-  )
-  mv "$wheels.partial" "$wheels"
-fi
+wheels=$(appliance/operations/bundling/native-wheels.sh .venv/bin/python \
+  "$(pinned llama-cpp-python)" "$(pinned hnswlib)")
 
 echo "Installing the dependencies into .venv."
 torch=$(pinned torch)

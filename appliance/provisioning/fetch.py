@@ -171,8 +171,12 @@ def _obtain(site: Site, name: str, listing: Listing, report: Report) -> Path:
         raise ApplianceError(
             f"There is no model at {site.root / name}. Give a path or a hub name in [models]."
         )
-    from appliance.provisioning.download import download
-
+    try:
+        from appliance.provisioning.download import download
+    except ModuleNotFoundError:  # A serving install has no hub client.
+        raise ApplianceError(
+            f"{name} is not installed, and this install cannot download it. Carry it in a bundle."
+        ) from None
     return download(name, listing, report)
 
 

@@ -83,7 +83,12 @@ def test_latency_and_model_calls_are_those_of_the_judged_turns(report):
         plain = replace(first.turn.trace, **{"model_calls": [], "degraded": False, **trace})
         return replace(first, milliseconds=milliseconds, turn=replace(first.turn, trace=plain))
 
-    results = [timed(10), timed(20), timed(30), timed(40, degraded=True)]
+    results = [
+        timed(10),
+        timed(20),
+        timed(30),
+        timed(40, degraded=True, model_calls=[{"error": "late"}]),
+    ]
     shown = as_json(replace(report, results=[*results, timed(140, model_calls=[{"job": "route"}])]))
     assert shown["latency_ms"] == {"median": 30, "p95": 120}
     assert (shown["model_called"], shown["degraded"]) == (0.4, 1)
