@@ -17,6 +17,7 @@ WORKDIR /source
 # Named one by one, so that a checkout's records and keys never enter a layer.
 COPY pyproject.toml requirements.lock ./
 COPY scripts/install.sh scripts/
+COPY models/manifest.toml models/
 COPY appliance appliance
 COPY config config
 COPY corpus corpus

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import shutil
 import tarfile
 import time
 from collections.abc import Iterator
@@ -57,6 +58,17 @@ def files_under(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
     if folder.is_dir() and (real := folder.resolve()) not in above:
         for path in sorted(folder.iterdir()):
             yield from [path] if path.is_file() else files_under(path, (*above, real))
+
+
+@contextmanager
+def scratch_folder(data: Path) -> Iterator[Path]:
+    """Hold the index's lock. The name is fixed, so a killed run's copy of the records goes too."""
+    shutil.rmtree(folder := data / ".scratch", ignore_errors=True)
+    folder.mkdir(mode=0o700)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder)
 
 
 @contextmanager

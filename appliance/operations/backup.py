@@ -3,7 +3,6 @@
 import hashlib
 import re
 import tarfile
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from datetime import UTC, datetime
@@ -19,7 +18,7 @@ from appliance.indexing.ledger import read_ledger
 from appliance.indexing.lock import only_run
 from appliance.knowledge.pointer import POINTER, Pointer, read_pointer
 from appliance.knowledge.schema import ORIGINALS, SNAPSHOTS
-from appliance.operations.archives import Archive, files_under, whole_or_nothing
+from appliance.operations.archives import Archive, files_under, scratch_folder, whole_or_nothing
 from appliance.operations.last_backup import LAST_BACKUP, note_backup
 from appliance.records import audit, keys
 from appliance.records.copies import copy_database
@@ -70,6 +69,8 @@ def back_up(
         if path.exists():
             raise ApplianceError(f"{path} exists. Choose another name.")
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for killed in path.parent.glob(f".appliance-*-{mark}.tar.draft"):
+            killed.unlink()
         with records.writing() as db:
             audit.record(db, COMMAND_LINE, "backup", path.name, {"keys": with_keys})
             head = str(audit.head(db))
@@ -113,9 +114,9 @@ def backups_in(folder: Path) -> dict[str, list[Path]]:
 
 def _add_records(archive: Archive, data: Path) -> None:
     # On the site's own disk: the database is locked meanwhile, and the destination may be slow.
-    with tempfile.TemporaryDirectory(dir=data, prefix=".backup-") as scratch:
-        copy_database(data / FILE, Path(scratch) / FILE)
-        archive.add_file(f"data/{FILE}", Path(scratch) / FILE)
+    with scratch_folder(data) as scratch:
+        copy_database(data / FILE, scratch / FILE)
+        archive.add_file(f"data/{FILE}", scratch / FILE)
 
 
 def _add_index(archive: Archive, data: Path) -> None:

@@ -3,7 +3,6 @@
 import os
 import shutil
 import tarfile
-import tempfile
 from collections.abc import Callable
 from contextlib import closing
 from datetime import UTC, datetime
@@ -16,7 +15,7 @@ from appliance.errors import ApplianceError
 from appliance.indexing.lock import only_run
 from appliance.inference.installation import sha256
 from appliance.knowledge.storage import flush, private_folder
-from appliance.operations.archives import files_under
+from appliance.operations.archives import files_under, scratch_folder
 from appliance.operations.backup import BACKUPS, CONTENTS, Contents, backups_in, digest_of
 from appliance.records import audit, keys, outbox
 from appliance.records.database import FILE, Records
@@ -37,13 +36,12 @@ def restore(
     archive = _chosen(source)
     root.mkdir(parents=True, exist_ok=True)
     data = root / "data"
-    with only_run(data), tempfile.TemporaryDirectory(dir=data, prefix=".restore-") as scratch:
+    with only_run(data), scratch_folder(data) as staged:
         if (data / FILE).exists():
             raise ApplianceError(
                 f"{root} has records, and a restore never replaces them. "
                 f"Stop the server and move {data} away, or choose another --site."
             )
-        staged = Path(scratch)
         report(f"Checking {archive} ...")
         contents = _unpack(archive, staged)
         _supply_keys(staged / "data" / keys.FOLDER, keys_folder)

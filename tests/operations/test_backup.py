@@ -217,6 +217,18 @@ def test_keep_deletes_only_this_sites_oldest(run, back_up, standby):
     assert "2 sites" in run(standby, "restore", first.parent).stderr
 
 
+def test_what_a_killed_backup_left_goes_with_the_next(used, back_up):
+    first = back_up()
+    left = first.with_name(f".{first.name}.draft"), used.site.data / ".scratch" / "records.sqlite"
+    for path in left:
+        path.parent.mkdir(exist_ok=True)
+        path.touch()
+
+    back_up()
+
+    assert not any(path.exists() for path in left)
+
+
 def test_a_corrupt_database_never_displaces_a_good_backup(run, used, back_up):
     good = back_up()
     with used.records.reading() as db:

@@ -145,3 +145,12 @@ def test_the_builders_choice_of_models_goes_to_the_server(tmp_path, monkeypatch)
     carried = tomllib.loads(model_settings(load_site(tmp_path)))
 
     assert carried == {"models": {"reranker": "none", "embedder": 'mío "1"', "tuned": False}}
+
+
+def test_the_container_build_is_given_all_that_the_package_links_to():
+    links = (path for path in (ROOT / "appliance").rglob("*") if path.is_symlink())
+    targets = {path.resolve().relative_to(ROOT.resolve()).as_posix() for path in links}
+
+    assert "corpus" in targets
+    assert targets <= set(re.findall(r"(?m)^COPY (\S+)", (ROOT / "Containerfile").read_text()))
+    assert targets <= set(re.findall(r"(?m)^!(.+)", (ROOT / ".dockerignore").read_text()))

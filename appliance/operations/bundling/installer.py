@@ -228,9 +228,10 @@ def _prepare_site(
 ) -> bool:
     """Whether it is new. One that exists keeps its settings, documents and records."""
     new = not any((site / name).exists() for name in ("config", "data"))
-    made = [p for p in (site, site / "config", site / "corpus") if new and not p.exists()]
+    folders = (site, site / "config", site / "corpus", site / "data")
+    made = [folder for folder in folders if new and not folder.exists()]
     for folder in made:
-        folder.mkdir(mode=0o750, parents=True)
+        folder.mkdir(mode=0o700 if folder == site / "data" else 0o750, parents=True)
     if new and manifest["settings"]:
         made.append(site / "config" / "appliance.toml")
         made[-1].write_text(manifest["settings"], encoding="utf-8")
