@@ -6,13 +6,18 @@ from dataclasses import dataclass
 from appliance.answering.gate import Candidate
 from appliance.knowledge.passages import Passage
 from appliance.knowledge.query import Query
+from appliance.knowledge.search import coverage
 from appliance.knowledge.view import View
 from appliance.spanish.text import words
 from appliance.spanish.vocabulary import Vocabulary
 
-# In characters of quoted text. What completes the best sentence is never left out for length.
-_BRIEF, _AMPLE, _LONGEST_LIST = 450, 700, 6000
-_RIVAL = 0.12
+# Room for a further sentence, in characters of the whole reply. What completes the best sentence
+# is never left out for length. Statutes, whose sentences run long, get more.
+_BRIEF, _AMPLE, _STATUTE = 580, 860, 1160
+_LONG_SENTENCE = 300
+_LONGEST_LIST = 6000
+_RIVAL, _OUTSIDER = 0.1, 0.02
+"""The chance of being the best sentence that earns ample room, and that earns any."""
 _MOST_SENTENCES = 3
 
 
@@ -23,72 +28,52 @@ class Excerpts:
 
     def quote(self, query: Query, candidates: Sequence[Candidate]) -> list[Passage]:
         """Best first."""
-        best = candidates[0]
-        quoted = self._complete(query, best.passage, candidates)
+        best = candidates[0].passage
+        quoted = self._complete(query, best)
+        ample = _STATUTE if len(best.sentence.text) > _LONG_SENTENCE else _AMPLE
         chosen = 1
         for other in candidates[1:]:
-            if chosen == _MOST_SENTENCES or other.passage in quoted:
-                continue
-            more = _joined(quoted, self._complete(query, other.passage, candidates))
-            room = _AMPLE if other.share > _RIVAL else _BRIEF if other.share > _RIVAL / 4 else 0
-            if _length(more) <= room:
-                quoted, chosen = more, chosen + 1
-        after = self._neighbours(best.passage)[1]
-        if (
-            after
-            and len(quoted) < _MOST_SENTENCES
-            and after.sentence.block == best.passage.sentence.block
-        ):
+            if chosen < _MOST_SENTENCES and other.share > _OUTSIDER and other.passage not in quoted:
+                more = _joined(quoted, self._complete(query, other.passage))
+                if _length(more) <= (ample if other.share > _RIVAL else _BRIEF):
+                    quoted, chosen = more, chosen + 1
+        after = self._neighbours(best)[1]
+        if after and len(quoted) < _MOST_SENTENCES and after.sentence.block == best.sentence.block:
             more = _joined(quoted, [after])
-            quoted = (
-                more
-                if _length(more) <= _BRIEF and not after.sentence.text.endswith(":")
-                else quoted
-            )
+            if _length(more) <= _BRIEF and not after.sentence.text.endswith(":"):
+                return more
         return quoted
 
-    def _complete(
-        self, query: Query, passage: Passage, candidates: Sequence[Candidate]
-    ) -> list[Passage]:
+    def _complete(self, query: Query, passage: Passage) -> list[Passage]:
         sentence, source = passage.sentence, passage.source.id
         before, after = self._neighbours(passage)
-        quoted = [passage]
         if after and after.sentence.lead_in == passage.position:
             items = self.view.list_at(source, after.position)
-            if "list" not in query.wants and _length([passage, *items]) > _AMPLE:
-                items = [c.passage for c in candidates if c.passage in items][:2] or items
-            return quoted + (items if _length(items) <= _LONGEST_LIST else [])
-        if sentence.group is not None:
-            lead_in = []
-            if sentence.lead_in is not None and sentence.kind == "item":
-                lead_in = self.view.passages(source, sentence.lead_in, sentence.lead_in + 1)
-            if self._wants_whole_list(query, passage, candidates):
-                items = self.view.list_at(source, sentence.group)
-                if _length(items) <= _LONGEST_LIST:
-                    return _joined(quoted, lead_in, items)
-            quoted += lead_in if not sentence.step else []
+            nearest = max(items, key=lambda item: _particular(query, item), default=after)
+            return [passage, *(items if _whole(query, nearest, items) else [nearest])]
+        quoted = [passage]
+        if sentence.group is not None and sentence.kind == "item" and not sentence.step:
+            if sentence.lead_in is not None:
+                quoted += self.view.passages(source, sentence.lead_in, sentence.lead_in + 1)
+            items = self.view.list_at(source, sentence.group)
+            asks_for_list = "list" in query.wants or not _particular(query, passage)
+            if asks_for_list and _whole(query, passage, items):
+                return _joined(quoted, items)
+        elif sentence.group is not None and "list" in query.wants and not sentence.step:
+            rows = self.view.list_at(source, sentence.group)
+            if not _particular(query, passage) and _length(rows) <= _AMPLE:
+                return _joined(quoted, rows)
         if before and self._opens_with("anaphora", passage):
             quoted.append(before)
         if after and self._opens_with("exception", after):
-            quoted.append(after)
-            following = self._neighbours(after)[1]
-            if following and following.sentence.lead_in == after.position:
-                quoted += self.view.list_at(source, following.position)
+            quoted += self._complete_lead_in(after)
         return _joined(quoted)
 
-    def _wants_whole_list(
-        self, query: Query, item: Passage, candidates: Sequence[Candidate]
-    ) -> bool:
-        """The question is about what the list is of, and not about one of its items."""
-        own = frozenset(item.stems)
-        particular = sum(
-            term.weight
-            for term in query.asked
-            if term.match(own) and not term.match(item.caption_stems)
-        )
-        if item.sentence.step or item.sentence.kind == "row":
-            return "list" in query.wants and not particular and not item.sentence.step
-        return particular < 0.6 if "list" in query.wants else not particular and not query.wants
+    def _complete_lead_in(self, passage: Passage) -> list[Passage]:
+        after = self._neighbours(passage)[1]
+        introduces = after and after.sentence.lead_in == passage.position
+        items = self.view.list_at(passage.source.id, passage.position + 1) if introduces else []
+        return [passage, *items]
 
     def _neighbours(self, passage: Passage) -> tuple[Passage | None, Passage | None]:
         near = {
@@ -105,9 +90,27 @@ class Excerpts:
         return bool(self.vocabulary.phrases[kind].length_at(words(passage.sentence.text[:80])))
 
 
+def _particular(query: Query, item: Passage) -> float:
+    """How much of the question is about this item, and not about what its list is of."""
+    return coverage(query.terms, frozenset(item.stems) - item.caption_stems)
+
+
+def _whole(query: Query, item: Passage, items: Sequence[Passage]) -> bool:
+    """A short list comes whole. A long one does when it is asked for, and not one of its items."""
+    if _length(items) <= _AMPLE - 150:
+        return True
+    particular = _particular(query, item)
+    asked_for = particular < 0.25 if "list" in query.wants else not particular
+    return asked_for and _length(items) <= _LONGEST_LIST
+
+
 def _joined(*runs: Iterable[Passage]) -> list[Passage]:
     return list({passage.id: passage for run in runs for passage in run}.values())
 
 
-def _length(passages: Iterable[Passage]) -> int:
-    return sum(len(passage.sentence.text) + 1 for passage in passages)
+def _length(passages: Sequence[Passage]) -> int:
+    """About what the reply will take, with a line for each document and each section."""
+    documents = {passage.source for passage in passages}
+    sections = {(p.source.id, p.sentence.headings) for p in passages if p.sentence.headings}
+    framing = sum(45 + min(100, len(source.title)) for source in documents) + 35 * len(sections)
+    return framing + sum(len(passage.sentence.text) + 3 for passage in passages)
