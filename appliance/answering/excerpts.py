@@ -33,7 +33,8 @@ class Excerpts:
         ample = _STATUTE if len(best.sentence.text) > _LONG_SENTENCE else _AMPLE
         chosen = 1
         for other in candidates[1:]:
-            if chosen < _MOST_SENTENCES and other.share > _OUTSIDER and other.passage not in quoted:
+            least = _OUTSIDER if other.passage.source == best.source else 2 * _RIVAL
+            if chosen < _MOST_SENTENCES and other.share > least and other.passage not in quoted:
                 more = _joined(quoted, self._complete(query, other.passage))
                 if _length(more) <= (ample if other.share > _RIVAL else _BRIEF):
                     quoted, chosen = more, chosen + 1

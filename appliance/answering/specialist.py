@@ -14,6 +14,8 @@ from appliance.knowledge.search import Hit
 from appliance.knowledge.view import View
 from appliance.spanish.vocabulary import Vocabulary
 
+_LIKELY_RIVAL = 0.4
+
 
 @dataclass(frozen=True, slots=True)
 class Facts:
@@ -78,11 +80,12 @@ class Specialist:
         return self._with_rivals(replace(finding, passages=quoted), rivals)
 
     def _with_rivals(self, finding: Finding, rivals: Sequence[Hit]) -> Finding:
-        """A rival conflicts when it would have been the answer, had it been the only source."""
+        """A rival is judged as if it were the only source."""
         for rival in rivals:
             alone = [replace(rival, share=1.0)]
             judged = self.gate.judge(finding.ask.query, alone, {rival.passage.source.id: 1.0})
-            if judged.probability >= self.floor:
+            # The answer has cleared the floor. Hiding its rival would be the worse mistake.
+            if judged.probability >= (_LIKELY_RIVAL if finding.passages else self.floor):
                 others = [passage for passage in finding.passages if passage != rival.passage]
                 return replace(
                     finding,

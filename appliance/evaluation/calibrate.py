@@ -28,6 +28,8 @@ Course = Sequence[tuple[Site, Sequence[Case]]]
 
 # Each pass plays the cases again, since its evidence depends on the weights fitted before it.
 PASSES = (("ranking",), ("domain", "scope", "choice"), ("gate", "lookup"))
+# Leaving one site out at a time, the gate did best on the unseen one when held this hard.
+_LEAST_PULL = {"gate": 6.0, "choice": 2.0}
 _SITE_STIFFNESS, _LEAST_NEAR_MISSES = 5.0, 10
 
 
@@ -48,7 +50,10 @@ def calibrate(
                 result = play(assistant, case)
                 for name in names:
                     taught[name] += getattr(lessons, name)(result, assistant)
-        fitted = {name: fit(taught[name], getattr(prior, name), stiffness) for name in names}
+        fitted = {
+            name: fit(taught[name], getattr(prior, name), max(stiffness, _LEAST_PULL.get(name, 0)))
+            for name in names
+        }
         calibration = calibration.model_copy(update=fitted)
     return calibration
 

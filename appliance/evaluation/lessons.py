@@ -15,7 +15,7 @@ from appliance.turn import replies
 from appliance.turn.assistant import Assistant
 
 NEAR_MISS_WEIGHT = 2.0
-"""The gate's probabilities hold when about half of the questions are near misses."""
+"""The gate's probabilities hold when a little over half of the questions are near misses."""
 
 
 def ranking(result: Result, _: Assistant) -> Iterator[Observation]:

@@ -10,10 +10,10 @@ from scipy import sparse
 
 from appliance.routing.classifier import BUCKETS, grams, weighted_grams
 
-_MEANING = 0.7
-_RIDGE = {True: 0.3, False: 1.5}
+_MEANING = 0.6
+_RIDGE = {True: 1.0, False: 3.0}
 """For what a person might type, and for a sentence of a document, which counts for less."""
-_USUAL_SHARPNESS = 8.0
+_USUAL_SHARPNESS = 12.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,4 +60,4 @@ def _sharpness(scores: NDArray[Any], labels: NDArray[Any]) -> float:
         loss = np.logaddexp.reduce(logits, axis=1) - logits[np.arange(len(labels)), labels]
         return float(loss.sum() + 8 * np.log(factor / _USUAL_SHARPNESS) ** 2)
 
-    return float(min(np.geomspace(2, 32, 41), key=cost))
+    return float(min(np.geomspace(3, 48, 41), key=cost))

@@ -33,7 +33,12 @@ def search(query: Query, view: View, weights: Weights) -> list[Hit]:
         for passage, cosine in zip(passages, (vectors @ query.vector).tolist(), strict=True)
     ]
     hits = map(Hit, passages, features, shares(weights, features))
-    return sorted(hits, key=lambda hit: -hit.share)
+    # A sentence that a document repeats under one heading is one candidate.
+    distinct: dict[tuple[int, tuple[str, ...], str], Hit] = {}
+    for hit in sorted(hits, key=lambda hit: -hit.share):
+        sentence = hit.passage.sentence
+        distinct.setdefault((hit.passage.source.id, sentence.headings[-1:], sentence.text), hit)
+    return [*distinct.values()]
 
 
 def coverage(terms: Sequence[Term], stems: frozenset[str]) -> float:
@@ -80,6 +85,8 @@ def _evidence(query: Query, passage: Passage) -> Features:
         "item": sentence.kind == "item",
         "step": sentence.step,
         "preamble": not sentence.headings and passage.position < 8,
+        # A statute's transitory articles read like its rules, but governed one past moment.
+        "transitory": any(h.lower().startswith("transitorio") for h in sentence.headings),
         "introduces": sentence.text.endswith(":"),
         "introduces_wanted_list": sentence.text.endswith(":") and "list" in query.wants,
     }

@@ -1,8 +1,9 @@
 """Reads a message in the light of the one before it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from appliance.knowledge.query import Term, wanted, weigh
+from appliance.knowledge.schema import POSITION_BITS
 from appliance.knowledge.view import View
 from appliance.routing.names import Names
 from appliance.spanish.message import Message
@@ -21,7 +22,6 @@ class Topic:
     """The latest thing asked about it."""
     unsettled: bool = False
     """The teller was asked which process `ask` is about."""
-    options: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,9 +40,6 @@ def in_context(
     if not topic.ask or message.new_subject:
         return alone
     said = words(message.text)
-    if topic.unsettled and said[-1:] and said[-1] in map(str, range(1, len(topic.options) + 1)):
-        picked = topic.options[int(said[-1]) - 1]
-        return _about(topic.ask, picked) if len(said) <= 3 else alone
     terms = weigh("", message.text, vocabulary, view)
     own = subject_terms(terms, said, vocabulary)
     named = names.named(terms)
@@ -53,29 +50,24 @@ def in_context(
         return alone if asks and (named or len(own) > 2) else _about(topic.ask, message.text)
     if vocabulary.phrases["every_process"].found_in(said):
         return alone
+    inherited = frozenset() if asks else wanted(topic.ask, vocabulary)
+    if named and topic.domain not in named and not asks and (message.continues or len(own) <= 2):
+        # "¿Y una queja?" repeats the question for another process.
+        former = names.stems.get(topic.domain or "", frozenset())
+        kept = " ".join(w for w in topic.ask.split() if former.isdisjoint(map(stem, words(w))))
+        if all(term.match(names.stems[named[0]]) for term in own):
+            return _about(kept, message.text)
+        return Inquiry(kept, message.asks, Topic(named[0], message.text), inherited)
     if named and topic.domain not in named:
-        name = names.stems[named[0]]
-        rest = [term for term in own if not term.match(name)]
-        if not asks and len(rest) <= 1:
-            # "¿Y una queja?" repeats the question for another process.
-            former = names.stems.get(topic.domain or "", frozenset())
-            kept = [w for w in topic.ask.split() if former.isdisjoint(map(stem, words(w)))]
-            return _about(" ".join(kept), message.text)
-        if not message.continues or names.shares(terms)[named[0]] > 0.75:
-            return alone
-    short = 3 if vocabulary.phrases["pronoun"].found_in(said) else 1
-    elliptical = (
-        len(own) <= short and not named and "definition" not in wanted(message.text, vocabulary)
-    )
+        return alone
+    short = 3 if vocabulary.phrases["pronoun"].found_in(said) else 2
+    defines = "definition" in wanted(message.text, vocabulary)
+    elliptical = len(own) <= short and not named and not defines and not message.story
+    elliptical = elliptical and (len(own) < 2 or all(_used_in(topic, term, view) for term in own))
     if not elliptical and not (message.continues and len(own) <= 8):
         return alone
     earlier = topic.question if topic.ask in topic.question else f"{topic.question} {topic.ask}"
-    return replace(
-        alone,
-        context=f"{earlier} {message.story}".strip(),
-        follows=topic,
-        inherited=frozenset() if asks else wanted(topic.ask, vocabulary),
-    )
+    return Inquiry(f"{earlier} {message.story}".strip(), message.asks, topic, inherited)
 
 
 def subject_terms(terms: tuple[Term, ...], said: list[str], vocabulary: Vocabulary) -> list[Term]:
@@ -84,6 +76,13 @@ def subject_terms(terms: tuple[Term, ...], said: list[str], vocabulary: Vocabula
     phrases = (vocabulary.phrases[kind] for kind in ("steps", "average"))
     asking = {stem(word) for cue in (*cues, *phrases) for word in cue.words_in(said)}
     return [term for term in terms if term.stem not in asking | vocabulary.generic_stems]
+
+
+def _used_in(topic: Topic, term: Term, view: View) -> bool:
+    """A word that the subject's documents never use starts another subject."""
+    domain = view.snapshot.domains.get(topic.domain or "")
+    found = view.matching([term.stem, *(s for synonym in term.synonyms for s in synonym)], 200)
+    return bool(domain and any(key >> POSITION_BITS in domain.documents for key in found))
 
 
 def _about(ask: str, subject: str) -> Inquiry:

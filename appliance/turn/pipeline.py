@@ -267,4 +267,4 @@ def _next_topic(topic: Topic, decision: Decision, reply: Reply) -> Topic:
         return topic
     query, follows = decision.whole.query, decision.inquiry.follows
     question = follows.question if follows else query.text
-    return Topic(reply.domain, question, query.ask, reply.outcome == "clarify", reply.options)
+    return Topic(reply.domain, question, query.ask, reply.outcome == "clarify")
