@@ -39,8 +39,9 @@ def stated(results: list[Result], assistant: Assistant) -> list[tuple[float, boo
         right = {key for key, domain in snapshot.domains.items() if domain.documents & sources}
         if case.domain or case.kind == "out_of_scope":
             right = {case.domain}
-        if decision and decision.route and right and len(snapshot.domains) > 1:
-            judged.append((decision.confidence, decision.domain in right))
+        if right and len(snapshot.domains) > 1:
+            routed = decision.domain if decision else result.turn.reply.domain
+            judged.append((result.turn.reply.confidence, routed in right))
     return judged
 
 

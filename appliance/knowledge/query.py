@@ -46,6 +46,8 @@ class Query:
     """The kinds of value asked for."""
     vector: NDArray[np.float32]
     follows: bool = False
+    anchor: int | None = None
+    """The passage that answered the question which this one follows."""
     part: bool = False
     """It is one of several things that the message asks."""
 

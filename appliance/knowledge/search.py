@@ -12,6 +12,7 @@ from appliance.settings.calibration import Features, Weights, shares
 from appliance.spanish.values import KINDS, holds
 
 NEAREST, MATCHING = 20, 40
+_BESIDE = 4
 # BM25 scores every passage that holds a term, so the commonest terms go when there are too many.
 _POSTINGS = 12_000
 
@@ -26,7 +27,8 @@ class Hit:
 
 def search(query: Query, view: View, weights: Weights) -> list[Hit]:
     bm25 = view.matching(_match_stems(query), MATCHING)
-    passages, vectors = view.with_vectors({*bm25, *view.nearest(query.vector, NEAREST)})
+    beside = range(query.anchor - _BESIDE, query.anchor + _BESIDE + 1) if query.anchor else ()
+    passages, vectors = view.with_vectors({*bm25, *view.nearest(query.vector, NEAREST), *beside})
     best = max(bm25.values(), default=0.0) or 1.0
     features = [
         {"cosine": cosine, "bm25": bm25.get(passage.id, 0.0) / best, **_evidence(query, passage)}
@@ -90,6 +92,12 @@ def _evidence(query: Query, passage: Passage) -> Features:
         "introduces": sentence.text.endswith(":"),
         "introduces_wanted_list": sentence.text.endswith(":") and "list" in query.wants,
     }
+    if query.anchor is not None:
+        features["answered_before"] = passage.id == query.anchor
+        features["beside_last_answer"] = 0 < abs(passage.id - query.anchor) <= _BESIDE
+    if query.follows:
+        features["follow_up_asked"] = features["asked_in_both"]
+        features["follow_up_told"] = features["told_in_both"]
     for kind in query.wants & KINDS:
         held = holds(sentence.text, kind) or sentence.text.endswith(":")
         family = kind if kind in ("duration", "number", "definition") else "figure"

@@ -22,6 +22,8 @@ class Topic:
     """The latest thing asked about it."""
     unsettled: bool = False
     """The teller was asked which process `ask` is about."""
+    passage: int | None = None
+    """The sentence that last answered, or came nearest to it."""
 
 
 @dataclass(frozen=True, slots=True)

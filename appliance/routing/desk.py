@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from appliance.inference.installed import Models
 from appliance.knowledge.asks import Ask
-from appliance.knowledge.query import Query, query_text, wanted, weigh
+from appliance.knowledge.query import Query, Term, query_text, wanted, weigh
 from appliance.knowledge.search import search
 from appliance.knowledge.snapshot import Snapshot
 from appliance.knowledge.view import View
@@ -100,7 +100,7 @@ class Desk:
         if len(parts) > 1 and not _wholly_across(asks[0]):
             with watch.stage("search"):
                 asks = self._with_lookups(self._parts(parts, inquiry, view), route, view)
-        if message.greets_idly and not self._names.named(whole.query.terms):
+        if message.greets_idly and (route.in_scope < SURE or not self._subject(whole.query)):
             message, signals = replace(message, courtesy="greeting"), Signals(courtesy=True)
             return Decision(message, choose(signals), signals, Inquiry("", ()))
         across = any(_across_processes(ask) for ask in asks)
@@ -133,6 +133,7 @@ class Desk:
             wants=wanted(ask, self._vocabulary) or inquiry.inherited,
             vector=self._models.embedder.queries([query_text(context, ask)])[0],
             follows=bool(inquiry.follows),
+            anchor=inquiry.follows.passage if inquiry.follows else None,
         )
         return Ask(query, search(query, view, self._calibration.ranking))
 
@@ -157,10 +158,13 @@ class Desk:
         )
         return [replace(ask, lookup=lookups.read(ask.query, ask.hits)) for ask in asks]
 
+    def _subject(self, query: Query) -> list[Term]:
+        return subject_terms(query.terms, words(query.text), self._vocabulary)
+
     def _is_vague(self, whole: Ask, inquiry: Inquiry, route: Route) -> bool:
         """It has no subject, or only a word that the documents of several domains use."""
         query, domains = whole.query, self.snapshot.domains.values()
-        subject = subject_terms(query.terms, words(query.text), self._vocabulary)
+        subject = self._subject(query)
         named = self._names.named(query.terms)
         if inquiry.follows or self._names.named([replace(t, synonyms=()) for t in query.terms]):
             return False

@@ -62,7 +62,9 @@ class Lookups:
     def _weighed(
         self, query: Query, said: list[str], hits: Sequence[Hit], reading: _Reading
     ) -> Lookup:
-        average = self.vocabulary.phrases["average"].words_in(said)
+        average = self.vocabulary.phrases["average"].words_in(
+            said if query.follows else words(query.text)
+        )
         idle = self.vocabulary.generic_stems.union(map(stem, average))
         left = [t for t in query.terms if t.stem not in idle and not t.match(reading.explained)]
         asked = [term for term in left if term.asked]
@@ -74,7 +76,7 @@ class Lookups:
         shared = {
             **reading.features,
             "loose": reading.loose,
-            "average": bool(average),
+            "average": bool(average and reading.facts),
             "says_process": not _PROCESS_WORDS.isdisjoint(said),
             "plain": not left and reading.features.get("named", 1.0) >= NAMED,
             "nothing_left": not asked,
@@ -150,7 +152,8 @@ class Lookups:
 
     def _procedure(self, query: Query, said: list[str], hits: Sequence[Hit]) -> _Reading | None:
         firm, loose = (self.vocabulary.phrases[kind].words_in(said) for kind in ("steps", "how"))
-        if not firm and not loose:
+        # "¿Como cuánto tarda?" asks for a value, whatever its first word.
+        if not firm and (not loose or query.wants):
             return None
         key = max(self.domains, key=self.domains.__getitem__)
         documents = self.view.snapshot.domains[key].documents

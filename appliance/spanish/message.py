@@ -131,7 +131,7 @@ def _parts(question: str, vocabulary: Vocabulary) -> list[str]:
         if said[index] != "y":
             continue
         after = index + 1 + phrases["preposition"].length_at(said, index + 1)
-        asks_again = phrases["interrogative"].length_at(said, after)
+        asks_again = any(phrases["interrogative"].length_at(said, at) for at in (index + 1, after))
         # "Qué hago primero y qué después" is one request for the steps.
         if (asks_again or phrases["request"].length_at(said, after)) and index not in in_steps:
             cuts.append(tokens[index].start())

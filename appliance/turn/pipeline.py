@@ -206,7 +206,7 @@ def _free_text(scene: Scene, text: str, state: State) -> Result:
         return result
     state = replace(
         result.state,
-        topic=_next_topic(state.topic, decision, reply),
+        topic=_next_topic(state.topic, decision, findings, reply),
         remembered=procedures.remembered(scene, text, state, decision.message.new_subject),
         deadline=reply if deadlines.quoted(reply) else None,
     )
@@ -262,9 +262,12 @@ def _domain_quoted(decision: Decision, findings: list[Finding], view: View) -> s
     return None if decision.verdict.action == "clarify" else decision.signals.domain
 
 
-def _next_topic(topic: Topic, decision: Decision, reply: Reply) -> Topic:
+def _next_topic(topic: Topic, decision: Decision, findings: list[Finding], reply: Reply) -> Topic:
     if decision.whole is None or decision.verdict.action in ("out_of_scope", "handoff"):
         return topic
     query, follows = decision.whole.query, decision.inquiry.follows
     question = follows.question if follows else query.text
-    return Topic(reply.domain, question, query.ask, reply.outcome == "clarify")
+    best = next(
+        (c.passage.id for f in findings if f.judgement for c in f.judgement.candidates), None
+    )
+    return Topic(reply.domain, question, query.ask, reply.outcome == "clarify", best)

@@ -16,6 +16,7 @@ VOCABULARY = Vocabulary()
         ("Perdió su tarjeta. ¿Qué le pido? Gracias", "Perdió su tarjeta.", ["¿Qué le pido?"]),
         ("perdio su tarjeta nueva en cuanto llega", "perdio su tarjeta nueva", ["en cuanto llega"]),
         ("¿Cuánto tarda y quién lo autoriza?", "", ["¿Cuánto tarda", "y quién lo autoriza?"]),
+        ("¿Cuánto cuesta y cómo se activa?", "", ["¿Cuánto cuesta", "y cómo se activa?"]),
         ("¿Qué hago primero y qué después?", "", ["¿Qué hago primero y qué después?"]),
         ("¿Aplica a cheques y tarjetas?", "", ["¿Aplica a cheques y tarjetas?"]),
     ],
