@@ -58,7 +58,7 @@ class Specialist:
             rows = find_facts(self.view.snapshot, lookup.facts)
             facts = Facts(lookup.facts, rows, lookup.probability) if rows else None
             # Words that the table does not explain may name a case with a rule of its own.
-            particular = lookup.left or lookup.features["left_in_story"] > 1
+            particular = lookup.left or lookup.features.get("left_in_story", 0) > 1
             if facts and not lookup.loose and (lookup.across or not particular):
                 one = len(rows) == 1
                 rivals = rivals_of_row(rows[0], ask.hits, self.view, self.vocabulary) if one else []

@@ -50,6 +50,8 @@ class Query:
     """The passage that answered the question which this one follows."""
     part: bool = False
     """It is one of several things that the message asks."""
+    borrowed: frozenset[str] = frozenset()
+    """Words of the context that come from the other things asked."""
 
     @property
     def text(self) -> str:

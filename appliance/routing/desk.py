@@ -126,10 +126,14 @@ class Desk:
         )
 
     def _ask(self, context: str, ask: str, inquiry: Inquiry, view: View) -> Ask:
+        terms = weigh(context, ask, self._vocabulary, view)
+        if inquiry.follows:  # The earlier question lends its subject, and not what it asked.
+            subject = subject_terms(terms, words(context), self._vocabulary)
+            terms = tuple(term for term in terms if term.asked or term in subject)
         query = Query(
             ask=ask,
             context=context,
-            terms=weigh(context, ask, self._vocabulary, view),
+            terms=terms,
             wants=wanted(ask, self._vocabulary) or inquiry.inherited,
             vector=self._models.embedder.queries([query_text(context, ask)])[0],
             follows=bool(inquiry.follows),
@@ -149,7 +153,8 @@ class Desk:
             ]
             context = " ".join([inquiry.context, *kept]).strip()
             ask = self._ask(context, part.removeprefix("y "), inquiry, view)
-            asks.append(replace(ask, query=replace(ask.query, part=True)))
+            borrowed = frozenset(subject).difference(words(f"{inquiry.context} {part}"))
+            asks.append(replace(ask, query=replace(ask.query, part=True, borrowed=borrowed)))
         return asks
 
     def _with_lookups(self, asks: list[Ask], route: Route, view: View) -> list[Ask]:

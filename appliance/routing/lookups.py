@@ -65,7 +65,7 @@ class Lookups:
         average = self.vocabulary.phrases["average"].words_in(
             said if query.follows else words(query.text)
         )
-        idle = self.vocabulary.generic_stems.union(map(stem, average))
+        idle = self.vocabulary.generic_stems.union(map(stem, average | query.borrowed))
         left = [t for t in query.terms if t.stem not in idle and not t.match(reading.explained)]
         asked = [term for term in left if term.asked]
         # A sentence that holds the leftover words is about a case of its own.
@@ -78,7 +78,6 @@ class Lookups:
             "loose": reading.loose,
             "average": bool(average and reading.facts),
             "says_process": not _PROCESS_WORDS.isdisjoint(said),
-            "plain": not left and reading.features.get("named", 1.0) >= NAMED,
             "nothing_left": not asked,
             "nothing_at_all_left": not left,
             "left": min(2.0, sum(term.weight for term in asked if term.known)),
@@ -91,6 +90,10 @@ class Lookups:
         # Each kind of reading shares the common weights, and departs from them by its own.
         own = {f"{reading.kind}.{name}": value for name, value in shared.items()}
         features = {**shared, **own, reading.kind: 1.0}
+        if not left and reading.features.get("named", 1.0) >= NAMED:
+            # A process, a column and nothing else: no other evidence has a say.
+            unsure = reading.loose and reading.kind == "time"
+            features = {"outright_loose_time" if unsure else "outright": 1.0}
         return Lookup(
             reading.facts,
             tuple(reading.steps),
@@ -163,7 +166,8 @@ class Lookups:
             return None
         explained = self.names.stems[key] | steps[0].caption_stems
         subject = [t for t in query.terms if t.word not in self.vocabulary.generic | firm | loose]
-        named = max(self.names.shares(query.terms)[key], coverage(subject, explained))
+        titled = sum(term.match(explained) for term in subject) / max(1, len(subject))
+        named = max(self.names.shares(query.terms)[key], titled)
         features = {
             "named": named,
             "unnamed": not named and not query.follows,

@@ -186,7 +186,8 @@ def _free_text(scene: Scene, text: str, state: State) -> Result:
         case "out_of_scope":
             result = Result(replies.out_of_scope(view), state)
         case "clarify":
-            result = Result(replies.clarify(decision, view), state)
+            asked = replies.clarify(decision, view)
+            result = Result(asked, replace(state, options=asked.options))
         case "handoff":
             result = handoffs.from_decision(scene, decision, findings, state)
         case "menu":

@@ -1,3 +1,4 @@
+import hashlib
 import os
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from appliance.inference.installation import GGUF, ROLES, read_installation
 from appliance.inference.installed import Models
 from appliance.provisioning.fetch import activate, fetch, stage
 from appliance.provisioning.manifest import read_manifest
+from appliance.settings.calibration import PACKAGED, file_name
 from tests.inference.loopback import serving
 from tests.inference.sites import linked_copy, site_with
 
@@ -108,12 +110,20 @@ def test_a_named_profile_is_never_swapped(run, folder, arguments, settings):
     assert read_installation(folder) is None
 
 
+def already_calibrated(folder, models, **checksums):
+    """These tests are about downloading, so they spare the minutes of a refit."""
+    shipped = PACKAGED / file_name(models.checksums)
+    (folder / file_name(models.checksums | checksums)).write_bytes(shipped.read_bytes())
+
+
 def test_what_is_not_used_is_not_downloaded(run, folder, models):
     (folder / "installed.json").unlink()
     for role in ("reranker", "language_model"):
         (folder / models.parts[role].folder / "part.json").unlink()
-    hub = Hub()
-    run(hub, "--profile", "compact", reranker="none", server_url="http://127.0.0.1")
+    hub, url = Hub(), "http://127.0.0.1/"
+    address = hashlib.sha256(url.encode()).hexdigest()
+    already_calibrated(folder, models, reranker="none", language_model=address)
+    run(hub, "--profile", "compact", reranker="none", server_url=url)
     assert (hub.paths, list(read_installation(folder).parts)) == ([], ["embedder"])
 
 
@@ -125,6 +135,7 @@ def test_a_broken_download_changes_nothing_and_is_resumed(run, folder, models, w
     assert read_installation(folder) == before
 
     hub.fail_at, hub.offsets = None, []
+    already_calibrated(folder, models, language_model=checksum)
     finished = run(hub, language_model=HUB_GGUF)
     assert "bank/tiny: 100% of 145 MB" in finished.stderr
     assert len(hub.offsets) == 1 and hub.offsets[0] > 60_000_000

@@ -47,7 +47,8 @@ def test_the_reranker_agrees_with_sentence_transformers(models, source):
     expected = original.predict([(QUESTION, text) for text in TEXTS])
     scores = models.reranker.score(QUESTION, TEXTS)
     assert scores.argmax() == expected.argmax()
-    assert np.abs(scores - expected).mean() < 0.35
+    # Rounding grows with the range of the logits, which tuning widens. Fetch allows the same.
+    assert np.abs(scores - expected).max() < 0.1 * np.ptp(expected)
 
 
 @pytest.fixture(scope="module")

@@ -29,6 +29,8 @@ def test_no_request_gets_a_500_or_a_body_that_the_docs_do_not_describe(running):
         )
         @given(operation.as_strategy(generation_mode=mode))
         def call(case):
+            if case.operation.path == "/chat" and not case.meta.generation.mode.is_negative:
+                case.body["user_id"] = "u"  # The schema cannot say that a token requires one.
             response = case.call_and_validate(
                 base_url=running.url,
                 headers={"Authorization": client.headers["authorization"]},
