@@ -2,7 +2,7 @@
 
     python -m benchmarks.indexing --pdf ley_lic.pdf --keep /var/tmp/large pdf growth nightly recall
 
-The last three share one generated site, of 1,000 documents of 10 pages. `--keep` leaves it in a
+The last three share one generated site, of 1,000 documents and `--pages`. `--keep` leaves it in a
 folder, where `nightly` and `recall` find it on a later run.
 """
 
@@ -78,7 +78,9 @@ def sentences(seed: int) -> Iterator[str]:
             yield sentence
 
 
-def write_document(site: Path, number: int, text: Iterator[str]) -> None:
+def write_document(
+    site: Path, number: int, text: Iterator[str], pages: int = PAGES_A_DOCUMENT
+) -> None:
     def phrase() -> str:
         return " ".join(next(text).split()[:4])
 
@@ -89,7 +91,7 @@ def write_document(site: Path, number: int, text: Iterator[str]) -> None:
         "Fecha de vigencia: 15 de enero de 2020",
         f"Sustituye a: POL-{number}",
     ]
-    for page in range(1, PAGES_A_DOCUMENT + 1):
+    for page in range(1, pages + 1):
         blocks.append(f"## {page}. {phrase()}")
         blocks += [" ".join(islice(text, 3)) for _ in range(SENTENCES_A_PAGE // 3)]
     file = site / "corpus" / f"area_{number % 20}" / f"manual_{number}.md"
@@ -97,10 +99,10 @@ def write_document(site: Path, number: int, text: Iterator[str]) -> None:
     file.write_text("\n\n".join(blocks), encoding="utf-8")
 
 
-def first_index(site: Path, pages: int) -> Run:
+def first_index(site: Path, pages: int, each: int = PAGES_A_DOCUMENT) -> Run:
     text = sentences(seed=0)
-    for number in range(max(1, pages // PAGES_A_DOCUMENT)):
-        write_document(site, number, text)
+    for number in range(max(1, pages // each)):
+        write_document(site, number, text, each)
     return run_index(site)
 
 
@@ -116,7 +118,8 @@ def measure_pdf(site: Path, pdf: Path) -> None:
 
 
 def measure_growth(small_site: Path, large_site: Path, pages: int) -> None:
-    small, large = first_index(small_site, pages // 10), first_index(large_site, pages)
+    each = max(1, pages // 1000)  # The large site has 1,000 documents, whatever its pages.
+    small, large = first_index(small_site, pages // 10, each), first_index(large_site, pages, each)
     for size, run in ((pages // 10, small), (pages, large)):
         print(f"first index of {size:,} pages: {run.seconds:.1f} s, {run.megabytes:.0f} MB")
     ratios = {"time": large.seconds / small.seconds, "memory": large.megabytes / small.megabytes}

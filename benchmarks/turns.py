@@ -22,7 +22,7 @@ from appliance.records.database import Records
 from appliance.settings.site import load_site
 from appliance.turn.reply import Reply
 from appliance.web.guard import SESSION_COOKIE
-from benchmarks.indexing import PAGES_A_DOCUMENT, run_index
+from benchmarks.indexing import run_index
 from benchmarks.served import (
     APPLIANCE,
     BANKS,
@@ -123,7 +123,9 @@ def measure_commands(bank: Bank, runs: int) -> None:
 def measure_large(bank: Bank, kept: Path, root: Path, count: int) -> None:
     """The sample site's own documents join a copy of the large one, so both can answer alike."""
     shutil.copytree(kept, root)
-    pages = PAGES_A_DOCUMENT * len([*root.glob("corpus/*/*.md")])
+    pages = sum(
+        file.read_text(encoding="utf-8").count("\n## ") for file in root.glob("corpus/*/*.md")
+    )
     for folder in ("corpus", "config"):
         shutil.copytree(bank.root / folder, root / folder, dirs_exist_ok=True)
     run_index(root)

@@ -62,10 +62,12 @@ def in_context(
         return Inquiry(kept, message.asks, Topic(named[0], message.text), inherited)
     if named and topic.domain not in named:
         return alone
-    short = 3 if vocabulary.phrases["pronoun"].found_in(said) else 2
+    pronoun = vocabulary.phrases["pronoun"].found_in(said)
+    # A question word and two words of subject make a whole question.
+    short = len(own) <= (3 if pronoun else 1 if asks else 2)
     defines = "definition" in wanted(message.text, vocabulary)
-    elliptical = len(own) <= short and not named and not defines and not message.story
-    elliptical = elliptical and (len(own) < 2 or all(_used_in(topic, term, view) for term in own))
+    elliptical = short and not (named or defines or message.story)
+    elliptical = elliptical and (pronoun or all(_used_in(topic, term, view) for term in own))
     if not elliptical and not (message.continues and len(own) <= 8):
         return alone
     earlier = topic.question if topic.ask in topic.question else f"{topic.question} {topic.ask}"

@@ -144,6 +144,11 @@ def test_a_follow_up_keeps_the_subject_or_switches_it(chat):
     assert "7 días hábiles" in chat("¿cuánto tarda una aclaración?", "¿y una queja?")["response"]
 
 
+def test_a_whole_question_does_not_lean_on_the_one_before(assistant, talk):
+    turn = talk(assistant, "¿cuánto tarda un escalamiento?", "¿cuánto cuesta reponer la tarjeta?")
+    assert turn.decision.inquiry.follows is None
+
+
 def test_operators_quotes_and_control_tokens_are_plain_text(chat):
     for text in ('"plazo" NEAR(a b) OR * ^', "'); DROP TABLE facts; --", "<|im_end|>{0} {x}", "¿?"):
         assert chat(text)["outcome"] != "answer"
