@@ -85,7 +85,8 @@ class StockJsonMode:
 def medians(model, calls):
     """Milliseconds for each case."""
     domains = {
-        key: argparse.Namespace(name=it[0], description=it[1]) for key, it in DOMAINS.items()
+        key: argparse.Namespace(id=key, name=it[0], description=it[1])
+        for key, it in DOMAINS.items()
     }
     found = {}
     with closing(model):

@@ -81,6 +81,8 @@ class Gate:
             "story": bool(query.context) and not query.follows,
             "follows": query.follows,
             "part": query.part,
+            # The encoders were tuned on a bank's questions, and deserve less trust on others.
+            "unlike_work": self.calibration.work_talk(query.vector.tolist()) < 0,
             "wants_who": "who" in query.wants,
             "wants_list": "list" in query.wants,
             "wants_nothing": not query.wants,

@@ -1,6 +1,7 @@
 """Refits a calibration on labelled cases."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 from types import SimpleNamespace
@@ -46,10 +47,15 @@ def calibrate(
         taught: dict[str, list[Any]] = {name: [] for name in names}
         for site, cases in course:
             assistant = Assistant(site, models, calibration)
+            near_miss = lessons.near_miss_weight(cases)
             for case in cases:
                 result = play(assistant, case)
                 for name in names:
-                    taught[name] += getattr(lessons, name)(result, assistant)
+                    heavier = case.kind == "unanswerable" and name in ("gate", "lookup")
+                    taught[name] += (
+                        replace(observation, weight=near_miss if heavier else 1.0)
+                        for observation in getattr(lessons, name)(result, assistant)
+                    )
         fitted = {
             name: fit(taught[name], getattr(prior, name), max(stiffness, _LEAST_PULL.get(name, 0)))
             for name in names

@@ -18,8 +18,8 @@ class Observation:
     weight: float = 1.0
 
 
-def yes_or_no(features: Features, true: bool, weight: float = 1.0) -> Observation:
-    return Observation([{**features, "bias": 1.0}, {}], [true, not true], weight)
+def yes_or_no(features: Features, true: bool) -> Observation:
+    return Observation([{**features, "bias": 1.0}, {}], [true, not true])
 
 
 def fit(observations: Sequence[Observation], prior: Weights, stiffness: float) -> Weights:

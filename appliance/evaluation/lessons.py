@@ -6,6 +6,7 @@ from dataclasses import replace
 from appliance.access.principal import COMMAND_LINE
 from appliance.answering.excerpts import Excerpts
 from appliance.answering.specialist import Facts, Finding
+from appliance.evaluation.cases import Case
 from appliance.evaluation.fitting import Observation, yes_or_no
 from appliance.evaluation.runs import Result
 from appliance.knowledge.facts import find_facts
@@ -14,13 +15,17 @@ from appliance.knowledge.view import View
 from appliance.turn import replies
 from appliance.turn.assistant import Assistant
 
-NEAR_MISS_WEIGHT = 2.0
-"""The gate's probabilities hold when a little over half of the questions are near misses."""
+
+def near_miss_weight(cases: Sequence[Case]) -> float:
+    """A wrong answer costs more than silence, so a near miss counts double. Where near misses are
+    few it counts for more, until they outweigh the questions that sentences answer by half."""
+    near_misses = sum(case.kind == "unanswerable" for case in cases)
+    return max(2.0, 1.5 * sum(map(_quotes_sentences, cases)) / max(1, near_misses))
 
 
 def ranking(result: Result, _: Assistant) -> Iterator[Observation]:
     decision = result.turn.decision
-    if decision and decision.whole and _quotes_sentences(result):
+    if decision and decision.whole and _quotes_sentences(result.case):
         hits = decision.whole.hits
         right = _evidence(result, [hit.passage for hit in hits])
         yield Observation([hit.features for hit in hits], right)
@@ -53,7 +58,7 @@ def scope(result: Result, assistant: Assistant) -> Iterator[Observation]:
 
 def choice(result: Result, _: Assistant) -> Iterator[Observation]:
     for finding in result.turn.findings:
-        if finding.judgement and _quotes_sentences(result):
+        if finding.judgement and _quotes_sentences(result.case):
             candidates = finding.judgement.candidates
             right = _evidence(result, [candidate.passage for candidate in candidates])
             yield Observation([candidate.features for candidate in candidates], right)
@@ -72,7 +77,7 @@ def gate(result: Result, assistant: Assistant) -> Iterator[Observation]:
             continue
         quoted = Excerpts(view, assistant.vocabulary).quote(finding.ask.query, judgement.candidates)
         right = _would_be_right(result, replace(finding, facts=None, passages=quoted), view)
-        yield yes_or_no(judgement.features, right, _weight(result))
+        yield yes_or_no(judgement.features, right)
 
 
 def lookup(result: Result, assistant: Assistant) -> Iterator[Observation]:
@@ -84,7 +89,7 @@ def lookup(result: Result, assistant: Assistant) -> Iterator[Observation]:
             rows = find_facts(view.snapshot, read.facts) if read.facts else []
             facts = Facts(read.facts, rows, 1.0) if read.facts and rows else None
             right = _would_be_right(result, Finding(ask, facts, read.steps), view)
-            yield yes_or_no(read.features, right, _weight(result))
+            yield yes_or_no(read.features, right)
 
 
 def _would_be_right(result: Result, finding: Finding, view: View) -> bool:
@@ -97,12 +102,8 @@ def _would_be_right(result: Result, finding: Finding, view: View) -> bool:
     return case.keys_in(reply.response) > 0 if several else case.is_right(reply)
 
 
-def _weight(result: Result) -> float:
-    return NEAR_MISS_WEIGHT if result.case.kind == "unanswerable" else 1.0
-
-
-def _quotes_sentences(result: Result) -> bool:
-    return result.case.answerable and result.case.kind not in ("table", "mixed", "procedure")
+def _quotes_sentences(case: Case) -> bool:
+    return case.answerable and case.kind not in ("table", "mixed", "procedure")
 
 
 def _evidence(result: Result, passages: Sequence[Passage]) -> list[bool]:

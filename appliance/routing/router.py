@@ -4,8 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from appliance.errors import UnavailableError
 from appliance.inference.language_model import Chosen, LanguageModel
 from appliance.knowledge.query import Query
@@ -21,6 +19,7 @@ from appliance.spanish.vocabulary import Vocabulary
 SURE = 0.7
 PLAUSIBLE = 0.02
 _MOST_CANDIDATES = 4
+_USUAL_WORK_TALK = 3.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,16 +125,20 @@ class Router:
         return Route(domains, probability(self.calibration.scope, scope), features, scope)
 
     def _scope_features(self, query: Query, hits: Sequence[Hit], named: float) -> Features:
-        probe, arrays = self.calibration.probe, self.snapshot.arrays
+        arrays, work_talk = self.snapshot.arrays, self.calibration.work_talk
+        # A town hall's own examples sound little like a bank's, and its messages need not either.
+        taught = any(domain.examples for domain in self.snapshot.domains.values())
+        usual = work_talk(arrays["examples"].mean(axis=0).tolist()) if taught else _USUAL_WORK_TALK
+        allowance = max(0.0, _USUAL_WORK_TALK - usual)
         examples = float((arrays["examples"] @ query.vector).max(initial=0.0))
         passages = max((hit.features["cosine"] for hit in hits), default=0.0)
         known = sum(term.known for term in query.terms) / (len(query.terms) + 0.5)
         matched = max((hit.features["matched"] for hit in hits), default=0.0)
         covered = max((hit.features["all_nearby"] for hit in hits), default=0.0)
         return {
-            "work_talk": float(np.dot(probe[:-1], query.vector) + probe[-1]) if probe else 0.0,
+            "work_talk": work_talk(query.vector.tolist()) + allowance,
             "nearest": max(examples, passages),
-            "nearest_example": 0.0 if hits else examples,
+            "nearest_example": examples * taught,
             "familiar": familiarity(arrays, query.text),
             "no_documents": not hits,
             "known": known,

@@ -29,6 +29,10 @@ class Calibration(Section):
     probe: tuple[float, ...] = ()
     """The direction of the embedder's space in which work differs from small talk, then a bias."""
 
+    def work_talk(self, vector: Sequence[float]) -> float:
+        """Above 0 for what a bank's employee would ask, and below it for anything else."""
+        return sum(a * b for a, b in zip(self.probe, [*vector, 1.0], strict=False))
+
 
 def file_name(checksums: Mapping[str, str]) -> str:
     key = hashlib.sha256(json.dumps(dict(checksums), sort_keys=True).encode()).hexdigest()
