@@ -36,14 +36,13 @@ class Judgement:
 class Gate:
     reranker: Reranker | None
     calibration: Calibration
-    rounds: Sequence[int] = ROUNDS
 
     def judge(self, query: Query, hits: Sequence[Hit], domains: Mapping[int, float]) -> Judgement:
         """`domains` gives the probability of each document's domain."""
         hits = [hit for rank, hit in enumerate(hits) if rank < 2 or hit.share > _NEGLIGIBLE]
         judgement = Judgement([], {}, 0.0)
         evidence: list[Features] = []
-        for depth in self.rounds:
+        for depth in ROUNDS:
             if not (batch := hits[len(evidence) : depth]) or judgement.probability > SETTLED:
                 break
             texts = [hit.passage.headed for hit in batch]

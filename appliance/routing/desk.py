@@ -86,8 +86,7 @@ class Desk:
         with watch.stage("read"):
             message = self.read(text, view)
         if message.courtesy:
-            signals = Signals(courtesy=True)
-            return Decision(message, choose(signals), signals, Inquiry("", ()))
+            return _courtesy(message)
         with watch.stage("search"):
             inquiry, whole = self.gather(message, topic, view)
         with watch.stage("route"):
@@ -101,8 +100,7 @@ class Desk:
             with watch.stage("search"):
                 asks = self._with_lookups(self._parts(parts, inquiry, view), route, view)
         if message.greets_idly and (route.in_scope < SURE or not self._subject(whole.query)):
-            message, signals = replace(message, courtesy="greeting"), Signals(courtesy=True)
-            return Decision(message, choose(signals), signals, Inquiry("", ()))
+            return _courtesy(replace(message, courtesy="greeting"))
         across = any(_across_processes(ask) for ask in asks)
         vague = not across and self._is_vague(whole, inquiry, route)
         settled = across or vague or message.wants_person or route.confidence >= SURE
@@ -196,6 +194,11 @@ class Desk:
             "procesos": self._names.named(query.terms),
             "campos": [column for fact in facts for column in fact.columns],
         }
+
+
+def _courtesy(message: Message) -> Decision:
+    signals = Signals(courtesy=True)
+    return Decision(message, choose(signals), signals, Inquiry("", ()))
 
 
 def _across_processes(ask: Ask) -> bool:
