@@ -1,7 +1,7 @@
 """Finds the sources for each thing asked: table rows, a procedure, passages, or none."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from appliance.answering.conflicts import rivals_of_passage, rivals_of_row
 from appliance.answering.excerpts import Excerpts
@@ -32,8 +32,13 @@ class Finding:
     """Best first."""
     probability: float = 0.0
     """That the passages answer."""
-    conflict: bool = False
+    rivals: Mapping[int, float] = field(default_factory=dict)
+    """Passages that give another value, by id, each with its own probability."""
     judgement: Judgement | None = None
+
+    @property
+    def conflict(self) -> bool:
+        return bool(self.rivals)
 
     @property
     def answered(self) -> bool:
@@ -57,9 +62,7 @@ class Specialist:
         if lookup and lookup.facts:
             rows = find_facts(self.view.snapshot, lookup.facts)
             facts = Facts(lookup.facts, rows, lookup.probability) if rows else None
-            # Words that the table does not explain may name a case with a rule of its own.
-            particular = lookup.left or lookup.features.get("left_in_story", 0) > 1
-            if facts and not lookup.loose and (lookup.across or not particular):
+            if facts and not lookup.loose and (lookup.across or not lookup.particular):
                 one = len(rows) == 1
                 rivals = rivals_of_row(rows[0], ask.hits, self.view, self.vocabulary) if one else []
                 return self._with_rivals(Finding(ask, facts), rivals)
@@ -75,7 +78,7 @@ class Specialist:
             return finding
         quoted = Excerpts(self.view, self.vocabulary).quote(query, judgement.candidates)
         lookup = finding.ask.lookup
-        if lookup and lookup.left and "time" in lookup.features and not lookup.features["average"]:
+        if lookup and lookup.left and lookup.deadline:
             # The policy has a deadline for this very case, which the table's average would blur.
             finding = replace(finding, facts=None)
         rivals = rivals_of_passage(judgement.candidates[0], finding.ask, self.vocabulary)
@@ -93,7 +96,7 @@ class Specialist:
                     finding,
                     passages=[*others[:1], rival.passage, *others[1:]],
                     probability=finding.probability or judged.probability,
-                    conflict=True,
+                    rivals={rival.passage.id: judged.probability},
                 )
         return finding
 

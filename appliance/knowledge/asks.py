@@ -21,6 +21,10 @@ class Lookup:
     """Its wording could as well ask for something that only a policy says."""
     left: tuple[str, ...]
     """Words of the question that this reading does not account for."""
+    particular: bool
+    """Those words, or the story's, may name a case that has a rule of its own."""
+    deadline: bool
+    """It asks how long something takes, and not for the average."""
 
     @property
     def across(self) -> bool:

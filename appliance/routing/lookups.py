@@ -100,7 +100,9 @@ class Lookups:
             features,
             probability(self.weights, features),
             reading.loose,
-            tuple(term.word for term in asked),
+            left=tuple(term.word for term in asked),
+            particular=bool(asked) or shared["left_in_story"] > 1,
+            deadline=reading.kind == "time" and not average,
         )
 
     def _of_process(self, query: Query, said: list[str], columns: Columns) -> _Reading | None:

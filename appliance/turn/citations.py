@@ -16,7 +16,11 @@ _MOST_RELATED = 3
 def citations(findings: Sequence[Finding], view: View) -> tuple[Citation, ...]:
     chance = min((f.facts.probability for f in findings if f.facts), default=0.0)
     rows = [_row(row, chance, view) for row in wording.table_rows(findings)]
-    passages = {p.id: _passage(p, f.probability) for f in findings for p in f.passages}
+    passages = {
+        p.id: _passage(p, min(f.probability, f.rivals.get(p.id, 1.0)))
+        for f in findings
+        for p in f.passages
+    }
     return tuple(sorted([*rows, *passages.values()], key=lambda citation: -citation.score))
 
 

@@ -1,10 +1,14 @@
 """What a reply quotes, on small sites with no configuration."""
 
+from dataclasses import replace
+
 import pytest
 
+from appliance.access.principal import COMMAND_LINE
 from appliance.errors import ApplianceError
 from appliance.settings.site import load_site
 from appliance.turn.assistant import Assistant
+from appliance.turn.citations import citations
 
 BOXES = """# Política de cajas de seguridad
 
@@ -52,6 +56,16 @@ def test_documents_that_differ_are_both_shown_with_their_dates(ask):
     response = ask(files, KEY).response
     for text in ("valores distintos", "$900", "01/03/2025", "$1,200", "01/06/2026"):
         assert text in response
+
+
+def test_a_source_that_differs_is_cited_with_its_own_score(make_site, models, talk):
+    files = {"corpus/cajas.md": BOXES, "corpus/circular.md": CIRCULAR.format(price="$1,200")}
+    assistant = Assistant(make_site(files), models)
+    (finding,) = talk(assistant, KEY).findings
+    doubtful = replace(finding, rivals=dict.fromkeys(finding.rivals, 0.5))
+    first, *_, last = citations([doubtful], assistant.view(COMMAND_LINE, assistant.site.today()))
+    assert (first.score, last.score) == (round(finding.probability, 3), 0.5)
+    assert first.source != last.source
 
 
 def test_documents_that_agree_are_no_conflict(ask):

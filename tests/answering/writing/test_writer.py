@@ -135,7 +135,7 @@ def test_the_real_model_picks_only_among_the_ids_shown(assistant, models, talk):
 def test_conflicts_and_steps_are_never_rewritten(assistant, talk):
     (finding,) = talk(assistant, KEPT).findings
     assert rewritable([finding])
-    assert not rewritable([replace(finding, conflict=True)])
+    assert not rewritable([replace(finding, rivals={0: 0.8})])
     steps = talk(assistant, "¿Cuáles son los pasos del procedimiento de aclaración?")
     assert steps.reply.outcome == "answer"
     assert not rewritable(steps.findings)
