@@ -1,6 +1,6 @@
 """Forks a server for each line of input: fifty real starts would take minutes.
 
-The models are closed before the first fork, so it serves greetings only.
+The models are closed before the first fork, so it serves greetings and procedures only.
 """
 
 import os

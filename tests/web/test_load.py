@@ -10,17 +10,19 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing, suppress
-from itertools import count, islice
+from itertools import islice
 
 import httpx
 import sqlalchemy as sa
 
 from appliance.access.principal import COMMAND_LINE
 from appliance.access.tokens import create_token
+from appliance.records.cases import cases
 from appliance.records.conversations import turns
 from appliance.records.database import Records
 from appliance.records.verification import verify
 from appliance.settings.site import load_site
+from tests.procedures.scripts import REQUEST
 from tests.web.fixtures import ROOT
 
 
@@ -106,27 +108,32 @@ def test_a_full_disk_is_a_503_that_stores_nothing_and_passes(running):
     verify(running.records)
 
 
-def test_fifty_kills_under_writes_lose_no_acknowledged_turn(sample_site):
+def test_fifty_kills_under_writes_lose_no_acknowledged_turn_or_case(sample_site):
     with closing(Records(sample_site.data)) as records, records.writing() as db:
         token = create_token(db, COMMAND_LINE, "tests")
     acknowledged, answered, done = [], threading.Semaphore(0), threading.Event()
 
-    def write(name):
+    def write(name, script):
+        """Repeats a message, with its id, until it is answered or the test is over."""
         headers = {"Authorization": f"Bearer {token}"}
         with httpx.Client(base_url=url, headers=headers, trust_env=False, verify=False) as client:
-            for number in count():
-                if done.is_set():
-                    return
+            number = 0
+            while not done.is_set():
+                conversation, place = divmod(number, len(script))
+                sent = body(f"{name}{conversation}", script[place])
+                sent["message"]["id"] = f"m{number}"
                 with suppress(httpx.TransportError):
-                    response = client.post("/chat", json=body(f"{name}{number // 5}"))
-                    acknowledged.append(response.raise_for_status().json()["trace_id"])
-                    answered.release()
+                    acknowledged.append(client.post("/chat", json=sent).raise_for_status().json())
+                    number += 1
+                    if name == "case":
+                        answered.release()
 
+    scripts = {"a": ["hola"] * 5, "b": ["gracias"] * 5, "case": [REQUEST, "sí"]}
     command = [sys.executable, "-m", "tests.web.respawning", sample_site.root]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
     with subprocess.Popen(command, cwd=ROOT, **pipes) as parent, ThreadPoolExecutor(3) as callers:
         url = parent.stdout.readline().strip()
-        writers = [callers.submit(write, name) for name in "abc"]
+        writers = [callers.submit(write, *each) for each in scripts.items()]
         try:
             for kill in range(50):
                 while answered.acquire(blocking=False):
@@ -145,6 +152,11 @@ def test_fifty_kills_under_writes_lose_no_acknowledged_turn(sample_site):
         writer.result()
     with closing(Records(sample_site.data)) as records, records.reading() as db:
         assert len(acknowledged) >= 50
-        assert set(acknowledged) <= set(db.scalars(sa.select(turns.c.trace_id)))
+        stored = set(db.scalars(sa.select(turns.c.trace_id)))
+        assert {reply["trace_id"] for reply in acknowledged} <= stored
+        folios = {reply["case"]["folio"] for reply in acknowledged if reply["case"]}
+        kept = dict(db.execute(sa.select(cases.c.folio, cases.c.conversation_id)).all())
+        assert len(folios) >= 20 and folios <= kept.keys()
+        assert len(set(kept.values())) == len(kept)
         assert db.scalar(sa.text("PRAGMA integrity_check")) == "ok"
         verify(records)
