@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from appliance.errors import ApplianceError, ConflictError, NotFoundError
 from appliance.records import audit, tickets
 from appliance.records.database import Records, now
-from appliance.records.notes import add_note
+from appliance.records.notes import add_note, notes_of
 from appliance.records.outbox import later
 from appliance.records.tickets import Ticket
 from appliance.settings.procedures import HandoffSettings
@@ -77,12 +77,16 @@ class Queue:
         if len(text) > LONGEST_REPLY or not tidy(text):
             raise ApplianceError(f"A reply needs 1 to {LONGEST_REPLY:,} characters. Rewrite it.")
         lines = "\n".join(map(tidy, text.strip().splitlines()))
+        name = self.operator.name
         with self.records.writing() as db:
             ticket = self._held(db, key)
             if ticket.conversation_id is None:
                 raise ConflictError(f"Ticket {key} has no conversation left. Call the employee.")
-            add_note(db, ticket.conversation_id, lines, self.operator.name)
-            audit.record(db, self.operator, "ticket.reply", str(key))
+            unread = [note for note in notes_of(db, ticket.conversation_id) if not note.seen]
+            # The same words again, before the employee has read them, are a retry.
+            if [(note.author, note.content) for note in unread[-1:]] != [(name, lines)]:
+                add_note(db, ticket.conversation_id, lines, name)
+                audit.record(db, self.operator, "ticket.reply", str(key))
             return self._renewed(db, key)
 
     def release(self, key: int) -> Ticket:

@@ -114,3 +114,13 @@ def test_a_limited_queue_is_for_its_groups_alone(run_app, sample_site):
         403,
     ]
     assert Employee(employee.client, "caja2", employee.conversation).updates().get("notes") is None
+
+
+def test_a_reply_sent_twice_is_shown_once_until_it_has_been_read(employee, operator):
+    operator.put("/handoff/duty").raise_for_status()
+    employee.say(PERSON)
+    operator.post(f"{TICKET}/claim").raise_for_status()
+    for _ in range(2):
+        for _ in range(2):
+            operator.post(f"{TICKET}/reply", json={"text": "Sí procede"}).raise_for_status()
+        assert employee.say("¿Y con la otra tarjeta?")["response"].count("Sí procede") == 1
