@@ -7,19 +7,32 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from appliance.spanish.dates import MONTHS
 from appliance.spanish.identifiers import find_identifiers
 from appliance.spanish.text import fold
 
 _WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+_WORDS["cues"]["password"] += _WORDS["passwords"]
 _CUES = {
     kind: re.compile(rf"(?<![a-z\[])(?:{'|'.join(phrases)})(?![a-z])")
     for kind, phrases in _WORDS["cues"].items()
 }
-_SUSPECT = re.compile(r"[\d@]")
+_DIGIT = "|".join(_WORDS["digits"])
+_DICTATED = re.compile(rf"\b(?:{_DIGIT})(?:[ -](?:{_DIGIT})\b){{2,8}}", re.IGNORECASE)
+_SUSPECT = re.compile(rf"[\d@]|{_DICTATED.pattern}", re.IGNORECASE)
+_PASSWORD = re.compile(
+    rf"\b(?:{'|'.join(_WORDS['passwords'])})(?: nueva| actual| temporal)?(?: es| era| fue)?"
+    r"[ :=«\"]{1,4}(?P<secret>(?=[^\s,»\"]{0,63}[0-9])[^\s,»\"]{6,64})",
+    re.IGNORECASE,
+)
 _UNITS = "|".join(_WORDS["units"])
 _UNIT = re.compile(rf" ?(?:%|(?:{_UNITS})\b)")
-_MONTH_BEFORE = re.compile(rf"\b(?:{'|'.join(_WORDS['months'])})(?: del?)? ?$")
+_MONTH_BEFORE = re.compile(rf"\b(?:{'|'.join(MONTHS)})(?: del?)? ?$")
 _NAMED_AFTER = re.compile(r" ?(?:es|era|como|de) (?:(?:el|la|su|mi) )?")
+_BESIDE = re.compile(r"[ ,(=-]{0,3}(?:(?:el|su|mi) )?")
+_KEYED = re.compile(rf"\b(?:{'|'.join(_WORDS['keying'])})(?: el)?:?$")
+_STATED = re.compile(r"(?:\b(?:es|era|fue)(?: el)?|:)$")
+_CLAUSE_END = re.compile(r"[.,;?!]| y | pero ")
 _FILLER = re.compile(r"(?:[\s:.#°-]|\b(?:es|el|de|no|num|numero|[a-z]{1,5}(?=-))\b)*")
 _EXPIRY = r"(?<![0-9/])[01][0-9]/(?:20)?[0-9]{2}(?![0-9/])"
 _NUMBER = re.compile(
@@ -44,6 +57,8 @@ _NUMBER = re.compile(
 )
 _REACH = 48
 """How many characters may lie between a number and the word that says what it is."""
+_LOOSE_REACH = 160
+"""The same, when the sentence itself ties the two."""
 _SECRETS = ("nip", "cvv", "password")
 _SECRET_DIGITS = range(3, 10)
 # The fewest digits of an account: named as one, standing alone, and alone in groups.
@@ -124,7 +139,22 @@ def _find(text: str) -> list[_Private]:
             )
         found.append(private)
         rest[private.start : private.end] = "#".ljust(private.end - private.start)
-    return [*found, *_numbers("".join(rest))]
+    return [*_passwords(text), *found, *_numbers("".join(rest)), *_dictated(text)]
+
+
+def _passwords(text: str) -> Iterator[_Private]:
+    """One with no digit cannot be told from "la contraseña es obligatoria", and stays."""
+    for match in _PASSWORD.finditer(text):
+        start, end = match.span("secret")
+        number = _NUMBER.match(text, start)
+        if not (number and number["public"]) and _named(text, start, end) != "public":
+            yield _Private(start, end, "password")
+
+
+def _dictated(text: str) -> Iterator[_Private]:
+    for match in _DICTATED.finditer(text):
+        if (named := _named(text, *match.span(), short=True)) in _SECRETS:
+            yield _Private(*match.span(), named)
 
 
 def _numbers(text: str) -> Iterator[_Private]:
@@ -162,7 +192,30 @@ def _named(text: str, start: int, end: int, *, short: bool = False) -> str | Non
             for kind in _SECRETS:
                 if _CUES[kind].match(after, link.end()):
                     return kind
+        if secret := _loosely_named(text, start, end):
+            return secret
     return "account" if ends.get("account", 0) > ends.get("phone", 0) else None
+
+
+def _loosely_named(text: str, start: int, end: int) -> str | None:
+    """A secret whose word is far off or comes after it. A round number is taken for an amount."""
+    if sum(map(str.isdigit, text[start:end])) > 6 or text.endswith("00", start, end):
+        return None
+    before = fold(text[max(0, start - _LOOSE_REACH) : start])
+    after = fold(text[end : end + _LOOSE_REACH])
+    if _KEYED.search(before):
+        tied = f"{before} {after}"
+    elif _STATED.search(before):
+        tied = _CLAUSE_END.split(before)[-1]
+    else:
+        tied = ""
+    gap = _BESIDE.match(after)
+    for kind in _SECRETS:
+        beside = gap and _CUES[kind].match(after, gap.end())
+        # In "terminación 1234, nip 4821" the word belongs to the number after it.
+        if _CUES[kind].search(tied) or (beside and not re.search(r"[\d\[]", after[beside.end() :])):
+            return kind
+    return None
 
 
 def _plain_digits(text: str) -> str:

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from appliance.records.masking import mask, mask_values
 
 CARD = "4152 3100 0000 0007"
+FAR = "que trae anotado la señora en su libreta desde hace varios años"
 
 
 @pytest.mark.parametrize(
@@ -43,6 +44,17 @@ CARD = "4152 3100 0000 0007"
         ("código de seguridad 987", "código de seguridad [CVV]"),
         ("su contraseña es 55667788", "su contraseña es [clave]"),
         ("su contraseña es Gato2024!", "su contraseña es [clave]"),
+        ("su contraseña es g4t0-n3gro", "su contraseña es [clave]"),
+        ("CONTRASEÑA: Gato24#, no entra", "CONTRASEÑA: [clave], no entra"),
+        ("pass 98765432101", "pass [clave]"),
+        ("c.v.v. 123", "c.v.v. [CVV]"),
+        ("los numeritos de atrás son 123", "los numeritos de atrás son [CVV]"),
+        ("le llegó el código sms 482193", "le llegó el código sms [clave]"),
+        ("su nip es cuatro ocho dos uno", "su nip es [NIP]"),
+        ("me dio 4821 (nip)", "me dio [NIP] (nip)"),
+        ("terminación 1234, nip 4821", "terminación 1234, nip [NIP]"),
+        ("tecleó 4821 y le dice nip incorrecto", "tecleó [NIP] y le dice nip incorrecto"),
+        (f"el nip {FAR} es 4821", f"el nip {FAR} es [NIP]"),
         ("CURP GOMC800101HDFRRR09", "CURP [CURP]"),
         ("rfc gomc800101ab1", "rfc [RFC]"),
         ("ine GMRRCR80010109H100", "ine [INE]"),
@@ -68,6 +80,12 @@ def test_private_values_are_hidden(typed, stored):
         "cambió el nip el 3 de marzo de 2026",
         "cambió el nip el 2026-03-15",
         "el nip tiene 4 dígitos y se bloquea por 180 días",
+        "tecleó 5000 en el cajero y le pidió el nip",
+        f"olvidó el nip {FAR} y la comisión es 150",
+        "la contraseña es obligatoria desde el 15/03/2026",
+        "cambió su contraseña 15/03/2026",
+        "contraseña 100000 veces",
+        "siga los pasos uno dos tres",
         "folio 2026031512",
         "cambio de NIP registrado: ACL-K7392-Q2345",
         "folio número 202603150001",
