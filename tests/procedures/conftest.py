@@ -1,5 +1,3 @@
-import threading
-
 import pytest
 
 from tests.procedures.scripts import BankSystem, Employee
@@ -13,7 +11,4 @@ def employee(token_client):
 @pytest.fixture
 def bank():
     with BankSystem() as server:
-        threading.Thread(target=server.serve_forever, args=[0.02]).start()
         yield server
-        server.closing.set()
-        server.shutdown()

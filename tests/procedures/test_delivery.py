@@ -1,4 +1,5 @@
 import json
+import ssl
 from contextlib import closing
 
 import httpx
@@ -12,7 +13,8 @@ from appliance.connectors.delivery import deliver
 from appliance.errors import ApplianceError
 from appliance.records.database import Records
 from appliance.settings.procedures import ConnectorSettings
-from tests.procedures.scripts import QUESTION, REQUEST, Employee, configured, eventually
+from tests.certificates import write_certificate
+from tests.procedures.scripts import QUESTION, REQUEST, BankSystem, Employee, configured, eventually
 
 ACCEPT = (200, {"reference": "R-77"})
 
@@ -136,3 +138,32 @@ def test_a_host_that_is_not_listed_is_refused(sample_site, bank, allowed):
     settings = f'[procedures]\nallowed_hosts = {allowed}\nconnectors.core.url = "{bank.url}"'
     with pytest.raises(ApplianceError, match="not in allowed_hosts"):
         configured(sample_site, settings)
+
+
+@pytest.fixture
+def bank_over_tls(tmp_path):
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(*write_certificate(tmp_path, "bank"))
+    with BankSystem(tls) as server:
+        yield server
+
+
+def test_a_case_is_delivered_over_https_under_the_banks_own_authority(bank_over_tls, tmp_path):
+    connector = ConnectorSettings(url=bank_over_tls.url, ca_file="bank.pem")
+    attempt = deliver(connector, tmp_path, "ACL-1", {"folio": "ACL-1"})
+    assert (attempt.status, attempt.detail) == ("delivered", "R-77")
+    assert [body for _, _, body in bank_over_tls.requests] == [{"folio": "ACL-1"}]
+
+
+@pytest.mark.parametrize(
+    ("ca_file", "host"),
+    [(None, "127.0.0.1"), ("other.pem", "127.0.0.1"), ("bank.pem", "localhost")],
+)
+def test_nothing_is_sent_to_a_server_whose_certificate_does_not_verify(
+    bank_over_tls, tmp_path, ca_file, host
+):
+    write_certificate(tmp_path, "other")
+    url = bank_over_tls.url.replace("127.0.0.1", host)
+    attempt = deliver(ConnectorSettings(url=url, ca_file=ca_file), tmp_path, "ACL-1", {})
+    assert attempt.status == "pending" and "CERTIFICATE_VERIFY_FAILED" in attempt.detail
+    assert bank_over_tls.requests == []
