@@ -9,12 +9,12 @@ import sqlalchemy as sa
 from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 
-from appliance.access.credentials import canonical, checked_groups, checked_roles, is_name
+from appliance.access.credentials import checked_groups, checked_roles, is_name
 from appliance.access.principal import Principal
 from appliance.errors import ApplianceError, ConflictError, NotFoundError
 from appliance.records import audit
 from appliance.records.database import metadata
-from appliance.settings.access import Role
+from appliance.settings.access import Role, canonical
 
 SHORTEST_PASSWORD, LONGEST_PASSWORD = 12, 256
 accounts = sa.Table(

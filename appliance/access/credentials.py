@@ -3,11 +3,10 @@
 import hashlib
 import re
 import secrets
-import unicodedata
 from collections.abc import Iterable
 
 from appliance.errors import ApplianceError
-from appliance.settings.access import ROLES
+from appliance.settings.access import ROLES, canonical
 
 
 class NotSignedInError(ApplianceError):
@@ -29,11 +28,6 @@ def new_secret() -> str:
 def hashed(secret: str) -> str:
     """A fast hash will do: these secrets are random, so they cannot be guessed from it."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
-
-
-def canonical(name: str) -> str:
-    """Names of accounts, groups and folders compare without regard to case or Unicode form."""
-    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 def is_name(name: str) -> bool:

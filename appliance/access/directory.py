@@ -10,8 +10,9 @@ from ldap3.core.exceptions import LDAPException
 from ldap3.utils.conv import escape_filter_chars
 
 from appliance.access.accounts import Account
-from appliance.access.credentials import canonical, checked_groups, checked_roles
+from appliance.access.credentials import checked_groups, checked_roles
 from appliance.errors import UnavailableError
+from appliance.settings.access import canonical
 from appliance.settings.site import Site
 
 

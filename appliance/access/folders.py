@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 
-from appliance.access.credentials import canonical
 from appliance.access.principal import COMMAND_LINE, Principal
 from appliance.errors import UnavailableError
-from appliance.settings.access import AccessSettings
+from appliance.settings.access import AccessSettings, canonical
 
 
 def may_read(principal: Principal, settings: AccessSettings, path: str) -> bool:

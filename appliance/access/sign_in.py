@@ -9,12 +9,12 @@ from appliance.access.accounts import (
     password_matches,
     store_account,
 )
-from appliance.access.credentials import NotSignedInError, ThrottledError, canonical, is_name
+from appliance.access.credentials import NotSignedInError, ThrottledError, is_name
 from appliance.access.sessions import open_session
 from appliance.errors import UnavailableError
 from appliance.records import audit
 from appliance.records.database import Records, ago, metadata, now
-from appliance.settings.access import AccessSettings
+from appliance.settings.access import AccessSettings, canonical
 from appliance.settings.site import Site
 
 attempts = sa.Table(

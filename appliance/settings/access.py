@@ -1,5 +1,6 @@
 """Settings of sign-in and of what is kept."""
 
+import unicodedata
 from pathlib import Path
 from typing import Literal, Self, get_args
 
@@ -9,6 +10,11 @@ from appliance.settings.section import Section
 
 Role = Literal["employee", "operator", "owner", "auditor", "admin"]
 ROLES: tuple[Role, ...] = get_args(Role)
+
+
+def canonical(name: str) -> str:
+    """Names of accounts, groups and folders compare without regard to case or Unicode form."""
+    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 class AccessSettings(Section):

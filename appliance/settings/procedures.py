@@ -1,13 +1,15 @@
 """Settings of procedures, hand-off and rollout."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, HttpUrl, model_validator
+from pydantic import AfterValidator, Field, HttpUrl, model_validator
 
+from appliance.settings.access import canonical
 from appliance.settings.section import Section
 
 Gate = Literal["off", "shadow", "on"]
+Group = Annotated[str, AfterValidator(canonical)]
 
 
 class Endpoint(Section):
@@ -56,7 +58,7 @@ class HandoffSettings(Section):
     default_queue: str = Field("general", min_length=1)
     claim_minutes: float = Field(10, gt=0)
     duty_minutes: float = Field(2, gt=0)
-    groups: dict[str, frozenset[str]] = Field(default_factory=dict)
+    groups: dict[str, frozenset[Group]] = Field(default_factory=dict)
     """Limits a queue to the operators of some groups."""
 
 

@@ -14,6 +14,7 @@ from appliance.records import audit, outbox
 from appliance.records.cases import Case, add_case, find_case
 from appliance.records.conversations import Conversation
 from appliance.records.database import now
+from appliance.settings.access import canonical
 from appliance.spanish.dates import write_date
 from appliance.spanish.text import words
 from appliance.turn.assistant import Assistant
@@ -65,7 +66,9 @@ def visible_case(db: sa.Connection, principal: Principal, folio: str) -> Case | 
     if case is None:
         return None
     own = (case.owner, case.user_id) == (principal.id, principal.user_id)
-    reader = "auditor" in principal.roles or principal.groups.intersection(case.readers)
+    reader = "auditor" in principal.roles or principal.groups.intersection(
+        map(canonical, case.readers)
+    )
     return case if own or reader else None
 
 

@@ -138,7 +138,7 @@ def test_a_double_click_or_a_repeated_message_makes_one_case(running, run_app, e
 
 def test_a_folio_is_read_back_only_to_those_allowed(run_app, sample_site):
     path = sample_site.config / "flows/aclaracion.toml"
-    path.write_text('readers = ["mesa"]\n' + path.read_text())
+    path.write_text('readers = ["MESA"]\n' + path.read_text())
     running = run_app(sample_site)
     client = running.token_client()
     folio = Employee(client).say(REQUEST, "sí")["case"]["folio"]

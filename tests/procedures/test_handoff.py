@@ -98,8 +98,8 @@ def test_a_yes_meant_for_the_operator_confirms_nothing(employee, operator):
     assert employee.say("sí")["procedure"]["status"] == "paused"
 
 
-def test_a_limited_queue_is_for_its_groups_alone(run_app, sample_site):
-    running = run_app(configured(sample_site, '[handoff.groups]\ngeneral = ["mesa"]'))
+def test_a_limited_queue_is_for_its_groups_alone_whatever_their_case(run_app, sample_site):
+    running = run_app(configured(sample_site, '[handoff.groups]\ngeneral = ["Mesa"]'))
     outsider, member = (
         running.token_client("operator"),
         running.token_client("operator", groups=["mesa"]),
