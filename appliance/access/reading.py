@@ -44,8 +44,9 @@ def visible_part(turn: StoredTurn, settings: AccessSettings, principal: Principa
 
     reply = turn.reply | {name: readable(turn.reply, name) for name in ("sources", "related")}
     trace = turn.trace | {"candidates": readable(turn.trace, "candidates")}
-    if len(reply["sources"]) < len(turn.reply.get("sources", ())):
-        reply["response"] = WITHHELD
+    titled = (may_read(principal, settings, path) for path in turn.reply.get("titles_from", ()))
+    if len(reply["sources"]) < len(turn.reply.get("sources", ())) or not all(titled):
+        reply |= {"response": WITHHELD, "titles_from": []}
         trace["model_calls"] = []
     elif len(trace["candidates"]) < len(turn.trace.get("candidates", ())):
         trace["model_calls"] = []  # A model may have repeated a candidate that it was shown.

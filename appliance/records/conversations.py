@@ -1,7 +1,7 @@
 """Conversations and their turns. Masking, sealing and auditing happen here, for every caller."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,7 +40,9 @@ ATTESTED = (
     *("outcome", "domain", "message", "reply", "trace"),
 )
 # The fields of a reply or a trace that come from the corpus. Any other may repeat what was typed.
-_FROM_CORPUS = frozenset({"sources", "related", "candidates", "snapshot", "domain", "outcome"})
+_FROM_CORPUS = frozenset(
+    {"sources", "related", "titles_from", "candidates", "snapshot", "domain", "outcome"}
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +112,11 @@ def turns_of(db: sa.Connection, key: str) -> list[StoredTurn]:
     columns = turns.c["trace_id", "message", "reply", "trace", "created_at"]
     query = sa.select(*columns).where(turns.c.conversation_id == key).order_by(turns.c.number)
     return [StoredTurn(*row) for row in db.execute(query)]
+
+
+def folders_of(paths: Iterable[str]) -> tuple[str, ...]:
+    """All that a record needs of some documents to tell later who may read it."""
+    return tuple(sorted({path[: path.rfind("/") + 1] for path in paths} - {""}))
 
 
 def _masked(fields: dict[str, Any], message: str, quotations: list[str]) -> dict[str, Any]:

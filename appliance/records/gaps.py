@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from appliance.records.conversations import turns
+from appliance.records.conversations import folders_of, turns
 from appliance.records.database import metadata, now
 
 gaps = sa.Table(
@@ -55,7 +55,7 @@ def set_disliked(
     if not disliked:
         db.execute(gaps.delete().where(own, ~gaps.c.unanswered))
     elif not known:
-        folders = "\t".join(sorted({path[: path.rfind("/") + 1] for path in paths} - {""}))
+        folders = "\t".join(folders_of(paths))
         row = {"turn": turn, "created_at": created_at, "folders": folders}
         db.execute(gaps.insert(), row | {"unanswered": False, "disliked": True})
 

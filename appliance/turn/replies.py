@@ -7,21 +7,26 @@ from appliance.answering.specialist import Finding
 from appliance.answering.wording import say
 from appliance.knowledge.passages import IMPLICIT_DOMAIN
 from appliance.knowledge.view import View
+from appliance.records.conversations import folders_of
 from appliance.routing.desk import Decision
 from appliance.spanish.sayings import numbered
+from appliance.turn import scene
 from appliance.turn.citations import citations, related
-from appliance.turn.reply import Reply, Tool
+from appliance.turn.reply import Outcome, Reply, Tool
 
 _MOST_OPTIONS = 8
+# A long title is listed shortened, but never to less than this.
+_TITLE_START = 50
 
 
 def greeting(decision: Decision, view: View) -> Reply:
-    text = say(decision.message.courtesy or "greeting", subjects=wording.subjects(view))
-    return Reply(text, "greeting")
+    if decision.message.courtesy == "thanks":
+        return Reply(say("thanks"), "greeting")
+    return _with_subjects("greeting", view)
 
 
 def out_of_scope(view: View) -> Reply:
-    return Reply(say("out_of_scope", subjects=wording.subjects(view)), "out_of_scope")
+    return _with_subjects("out_of_scope", view)
 
 
 def clarify(decision: Decision, view: View) -> Reply:
@@ -44,3 +49,11 @@ def answer(findings: Sequence[Finding], view: View) -> Reply:
     return Reply(
         wording.answer(findings, view), "answer", "specialist", tool, citations(findings, view)
     )
+
+
+def _with_subjects(outcome: Outcome, view: View) -> Reply:
+    """Whoever reads the stored reply may be allowed fewer folders than whoever got it."""
+    if not (subjects := wording.subjects(view)):
+        return Reply(scene.say("no_subjects"), outcome)
+    named = (s.path for s in view.sources.values() if s.title[:_TITLE_START] in subjects)
+    return Reply(say(outcome, subjects=subjects), outcome, titles_from=folders_of(named))

@@ -78,3 +78,5 @@ class Reply:
     case: CaseStatus | None = None
     ticket: TicketStatus | None = None
     served_by: Literal["assistant", "previous", "queue"] = "assistant"
+    titles_from: tuple[str, ...] = ()
+    """The folders of the documents whose titles a greeting or a refusal lists."""

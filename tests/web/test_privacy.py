@@ -80,3 +80,29 @@ def test_a_limited_folder_reaches_only_its_groups_now_and_in_the_history(run_app
     with running.records.writing() as db:
         set_grants(db, COMMAND_LINE, "ana", None, [])
     assert member.get("/conversations/c1").json()["history"][1]["content"] == WITHHELD
+
+
+def test_a_limited_title_is_in_no_greeting_refusal_or_option_of_an_outsider(run_app, make_site):
+    running = run_app(make_site(LIMITED))
+    member, outsider = running.token_client(groups=["cumplimiento"]), running.token_client()
+    auditor = running.token_client("auditor")
+    cleared = running.token_client("auditor", groups=["cumplimiento"])
+    asked = {
+        "greeting": "hola",
+        "out_of_scope": "dame una receta de mole",
+        "clarify": "¿cuánto tarda?",
+    }
+    for outcome, text in asked.items():
+        reply = say(outsider, text, f"out-{outcome}")
+        assert reply["outcome"] == outcome and not re.search("inusuales|PLD", str(reply))
+    for outcome in ("greeting", "out_of_scope"):
+        assert "inusuales" in say(member, asked[outcome], outcome)["response"]
+        assert "inusuales" in cleared.get(f"/conversations/{outcome}").text
+        assert auditor.get(f"/conversations/{outcome}").json()["history"][1]["content"] == WITHHELD
+        assert "horarios" in auditor.get(f"/conversations/out-{outcome}").text
+
+
+def test_someone_with_no_folder_is_told_so(run_app, make_site):
+    closed = {path: text for path, text in LIMITED.items() if "horarios" not in path}
+    reply = say(run_app(make_site(closed)).token_client(), "hola")
+    assert reply["response"].startswith("Por ahora no hay documentos")
