@@ -1,14 +1,14 @@
 """A conversation as it was lived: turns, operators' replies and notices, in order."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import sqlalchemy as sa
 
 from appliance.records.conversations import StoredTurn
 from appliance.records.masking import mask
-from appliance.records.notes import notes_of
+from appliance.records.notes import Note, notes_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +29,11 @@ def transcript(db: sa.Connection, conversation_id: str, turns: Sequence[StoredTu
             Line("assistant", turn.reply["response"], turn.created_at, trace_id=turn.trace_id)
         )
     lines += [
-        Line(n.role, mask(n.content), n.created_at, n.author) for n in notes_of(db, conversation_id)
+        Line(n.role, n.content, n.created_at, n.author) for n in masked_notes(db, conversation_id)
     ]
     return sorted(lines, key=lambda line: line.created_at)
+
+
+def masked_notes(db: sa.Connection, conversation_id: str) -> list[Note]:
+    """As a transcript shows them. Only the chat that they were written to has them whole."""
+    return [replace(note, content=mask(note.content)) for note in notes_of(db, conversation_id)]

@@ -106,3 +106,20 @@ def test_someone_with_no_folder_is_told_so(run_app, make_site):
     closed = {path: text for path, text in LIMITED.items() if "horarios" not in path}
     reply = say(run_app(make_site(closed)).token_client(), "hola")
     assert reply["response"].startswith("Por ahora no hay documentos")
+
+
+def test_an_operators_reply_is_masked_in_every_transcript(running):
+    employee, operator = running.token_client(), running.client_as("operator")
+    say(employee, "quiero hablar con una persona")
+    operator.post("/handoff/tickets/1/claim").raise_for_status()
+    written = {"text": "Use la 4152310000000007"}
+    operator.post("/handoff/tickets/1/reply", json=written).raise_for_status()
+    reader = running.client_as("auditor", "operator")
+    for path in (
+        "/conversations/c1",
+        "/transcripcion?id=c1",
+        "/handoff/tickets/1",
+        "/consola/fila/1",
+    ):
+        assert "Use la [tarjeta ****0007]" in reader.get(path).text, path
+    assert written["text"] in say(employee, "gracias")["response"]

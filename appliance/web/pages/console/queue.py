@@ -16,6 +16,7 @@ from appliance.handoff.queue import LONGEST_REPLY
 from appliance.records.conversations import find_conversation
 from appliance.records.notes import notes_of
 from appliance.records.tickets import Ticket
+from appliance.turn.transcript import masked_notes
 from appliance.web.pages.console.roles import AUDIENCES
 from appliance.web.pages.exchange import in_order, stored_exchange
 from appliance.web.pages.rendering import PageNumber, domain_names, fragment, page, paged, window
@@ -107,7 +108,7 @@ def _ticket(request: Call, ticket: Ticket) -> dict[str, Any]:
         access, readers = services.site.settings.access, AUDIENCES["queue"]
         _, turns = read_conversation(services.records, access, request.user, key, readers)
         with services.records.reading() as db:
-            lines = in_order(map(stored_exchange, turns), notes_of(db, key))
+            lines = in_order(map(stored_exchange, turns), masked_notes(db, key))
     return {
         "ticket": ticket,
         "held": ticket.status == "claimed" and ticket.operator == request.user.id,

@@ -11,7 +11,7 @@ from appliance.access.reading import WITHHELD, read_conversation
 from appliance.errors import NotFoundError
 from appliance.records.feedback import feedback_in
 from appliance.records.listings import find_turn, latest_turns
-from appliance.records.notes import notes_of
+from appliance.turn.transcript import masked_notes
 from appliance.web.pages.console.roles import AUDIENCES
 from appliance.web.pages.exchange import in_order, stored_exchange
 from appliance.web.pages.rendering import PageNumber, domain_names, page, paged, view_of, window
@@ -70,7 +70,7 @@ def transcript(request: Call, key: Annotated[str, QueryParameter(name="id")]) ->
     access = services.site.settings.access
     conversation, turns = read_conversation(services.records, access, request.user, key)
     with services.records.reading() as db:
-        lines = in_order(map(stored_exchange, turns), notes_of(db, key))
+        lines = in_order(map(stored_exchange, turns), masked_notes(db, key))
     return page(request, "transcript.html", conversation=conversation, lines=lines)
 
 
