@@ -14,7 +14,7 @@ from appliance.records.cases import Case
 from appliance.records.comparisons import Comparison, add_comparison
 from appliance.records.conversations import Conversation, StoredTurn, append_turn, find_conversation
 from appliance.records.database import Records, now
-from appliance.records.masking import mask_values
+from appliance.records.masking import mask, mask_values
 from appliance.records.notes import Note, mark_seen, notes_of
 from appliance.records.receipts import add_receipt, find_receipt
 from appliance.turn import cases
@@ -125,7 +125,7 @@ def commit(
         notes=notes,
     )
     if arrival.message_id:
-        receipt = _RECEIPT.dump_json((arrival.text, response)).decode()
+        receipt = _RECEIPT.dump_json((mask(arrival.text), response)).decode()
         add_receipt(db, conversation.id, arrival.message_id, receipt)
     return response
 
@@ -137,7 +137,8 @@ def _answered(
     if receipt is None:
         return None
     first, response = _RECEIPT.validate_json(receipt)
-    if first != text:
+    # Receipts of release 0.1.0 hold the text as it was typed.
+    if first not in (mask(text), text):
         raise ConflictError("This message id was used for another text. Give each message its own.")
     return response
 

@@ -1,5 +1,6 @@
 """What is stored of a conversation, and who reads it."""
 
+import json
 import re
 import sqlite3
 from contextlib import closing
@@ -9,6 +10,7 @@ from appliance.access.principal import COMMAND_LINE, Principal
 from appliance.access.reading import WITHHELD, read_conversation
 from appliance.access.tokens import revoke_tokens
 from appliance.records.audit import entries
+from appliance.records.receipts import find_receipt
 from appliance.records.verification import verify
 
 LIMITED = {
@@ -41,10 +43,13 @@ def test_no_table_holds_what_was_typed_of_a_customer(running):
         say(client, text, id=str(number))
     with closing(sqlite3.connect(running.records.path)) as db:
         dump = "\n".join(db.iterdump()).lower()
+    with running.records.reading() as db:
+        dump += "".join(json.loads(find_receipt(db, "c1", str(n)))[0] for n in range(len(messages)))
     assert "****0007" in dump
     for value in (card, phone, nip, email, curp):
         assert not re.findall(rf".{{0,80}}(?<![\w.+/]){value.lower()}\b", dump)
     assert verify(running.records).sequence > len(messages)
+    assert say(client, messages[0], id="0") == say(client, messages[0], id="0")
 
 
 def test_only_an_auditor_reads_anothers_conversation_and_it_is_audited(running):
