@@ -7,9 +7,12 @@ import sqlalchemy as sa
 from appliance.records import audit
 from appliance.records.audit import Actor, Head, entries
 from appliance.records.cases import cases
+from appliance.records.comparisons import comparisons
 from appliance.records.conversations import conversations, turns
 from appliance.records.database import Records, ago
+from appliance.records.notes import notes
 from appliance.records.outbox import outbox
+from appliance.records.receipts import receipts
 from appliance.records.tickets import tickets
 from appliance.records.verification import PURGE, last_purge, verify
 from appliance.settings.access import RecordsSettings
@@ -65,11 +68,31 @@ def _delete_turns(records: Records, before: str) -> tuple[int, int]:
             if not old:
                 return gone, ended
             gone += db.execute(turns.delete().where(turns.c.id.in_([r.id for r in old]))).rowcount
+            touched = {row.conversation_id for row in old}
+            _delete_copies(db, touched, before)
             emptied = conversations.delete().where(
-                conversations.c.id.in_({row.conversation_id for row in old}),
+                conversations.c.id.in_(touched),
                 ~sa.exists().where(turns.c.conversation_id == conversations.c.id),
             )
             ended += db.execute(emptied).rowcount
+
+
+def _delete_copies(db: sa.Connection, keys: set[str], before: str) -> None:
+    """What was said in those turns and between them, in case their conversation goes on."""
+    for table in (notes, comparisons):
+        old = table.c.conversation_id.in_(keys) & (table.c.created_at < before)
+        db.execute(table.delete().where(old))
+    # A receipt has no date. But a turn leaves at most one, so any beyond the turns left are old.
+    order = sa.literal_column("rowid", sa.Integer)
+    for key in keys:
+        left = db.scalar(sa.select(sa.func.count()).where(turns.c.conversation_id == key))
+        own = sa.select(receipts.c.message_id).where(receipts.c.conversation_id == key)
+        surplus = own.order_by(order.desc()).offset(left).correlate(None)
+        db.execute(
+            receipts.delete().where(
+                receipts.c.conversation_id == key, receipts.c.message_id.in_(surplus)
+            )
+        )
 
 
 def _delete_cases(records: Records, actor: Actor, before: str) -> int:

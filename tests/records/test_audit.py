@@ -14,10 +14,13 @@ from appliance.access.principal import COMMAND_LINE
 from appliance.errors import ApplianceError
 from appliance.records import audit, database, outbox
 from appliance.records.cases import Case, add_case, find_case
+from appliance.records.comparisons import Comparison, add_comparison
 from appliance.records.conversations import Conversation, StoredTurn, append_turn, find_conversation
 from appliance.records.database import Records, ago, now
 from appliance.records.export import exported, write_csv, write_json_lines
 from appliance.records.keys import seal, unseal
+from appliance.records.notes import add_note, notes_of
+from appliance.records.receipts import add_receipt, find_receipt
 from appliance.records.retention import Purged, purge
 from appliance.records.verification import verify
 from appliance.settings.access import RecordsSettings
@@ -36,6 +39,9 @@ def store(records, key, message="hola"):
         trace = {"stages": {"route": 1.5}, "decision": {"context": message, "by": {1: (0.25,)}}}
         turn = StoredTurn(f"{key}-{before.turn_count}", message, reply, trace, now())
         append_turn(db, before, json.dumps({"question": message}), turn)
+        add_note(db, key, message)
+        add_receipt(db, key, turn.trace_id, message)
+        add_comparison(db, Comparison(turn.trace_id, key, now(), 1.0, "greeting", None, message))
 
 
 def edit(records, script):
@@ -176,6 +182,15 @@ def test_a_purge_removes_only_the_old_and_the_chain_still_verifies(records, monk
     edit(records, "DELETE FROM turns")
     with pytest.raises(ApplianceError, match="entry 4 was removed"):
         verify(records)
+
+
+def test_a_conversation_that_goes_on_keeps_no_copy_of_a_purged_turn(records, monkeypatch):
+    store_long_ago(records, monkeypatch, 40, "a", "vieja")
+    store(records, "a", "nueva")
+    purge(records, COMMAND_LINE, RecordsSettings(retention_days=30))
+    with records.reading() as db:
+        assert [note.content for note in notes_of(db, "a")] == ["nueva"]
+        assert [find_receipt(db, "a", key) for key in ("a-0", "a-1")] == [None, "nueva"]
 
 
 def test_a_purge_removes_old_cases_unless_they_wait_for_delivery(records):
