@@ -1,6 +1,7 @@
 """Gives the date on which a quoted number of business days falls, when that is asked."""
 
 from dataclasses import replace
+from datetime import date
 
 from appliance.flows.hearing import outside
 from appliance.flows.typed_dates import typed_dates
@@ -12,6 +13,8 @@ from appliance.turn.scene import Result, Scene, say
 from appliance.turn.state import State
 
 _MOST_DEADLINES = 3
+# A day with no year that is further back than this means the one to come.
+_FURTHEST_BACK_DAYS = 270
 
 
 def quoted(reply: Reply) -> list[int]:
@@ -38,6 +41,8 @@ def asked_about(scene: Scene, text: str, last: State, state: State) -> Result | 
     phrases, rest = scene.context.vocabulary.phrases, fold(text)
     if last.deadline is None or not phrases["due_date"].found_in(words(text)):
         return None
+    if not _still_quotable(scene, last.deadline):
+        return None
     for found in reversed(typed_dates(text, scene.context.today)):
         rest = rest[: found.start] + rest[found.end :]
     if outside(words(rest), phrases["due_date"], phrases["due_date_padding"]):
@@ -51,7 +56,7 @@ def asked_about(scene: Scene, text: str, last: State, state: State) -> Result | 
 def _dates(scene: Scene, text: str, reply: Reply) -> str:
     """From the date that the message gives, or else from today."""
     today = scene.context.today
-    starts = {found.day for found in typed_dates(text, today, "past")} or {today}
+    starts = _starts(text, today) or {today}
     start = starts.pop()
     if starts or start is None or start.year > today.year + 1:
         return ""
@@ -66,3 +71,22 @@ def _dates(scene: Scene, text: str, reply: Reply) -> str:
         else:
             lines.append(say("deadline.beyond", days=days))
     return "\n".join(lines)
+
+
+def _starts(text: str, today: date) -> set[date | None]:
+    readings = zip(
+        typed_dates(text, today, "past"), typed_dates(text, today, "future"), strict=True
+    )
+    return {
+        coming.day if past.day and (today - past.day).days > _FURTHEST_BACK_DAYS else past.day
+        for past, coming in readings
+    }
+
+
+def _still_quotable(scene: Scene, reply: Reply) -> bool:
+    """Since that answer, a source may have been withdrawn, or closed to this person."""
+    snapshot = scene.view.snapshot
+    paths = {source.path for source in scene.view.sources.values()}
+    if snapshot.table.processes:
+        paths.add(snapshot.meta["table"])
+    return all(source.path in paths for source in reply.sources)

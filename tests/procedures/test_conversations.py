@@ -4,6 +4,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
+from appliance.indexing.withdrawing import withdraw
 from appliance.records.audit import entries
 from appliance.records.conversations import conversations, find_conversation, turns_of
 from appliance.records.keys import seal
@@ -162,6 +163,19 @@ def test_a_quoted_deadline_gets_its_date_on_request(employee):
         "lunes 18 de enero"
         in employee.say("¿qué día vence si se cuenta desde el 1 de enero?")["response"]
     )
+
+
+def test_a_deadline_counts_from_a_day_that_is_about_to_come(employee):
+    employee.say("¿Cuál es el tiempo promedio de una aclaración?")
+    response = employee.say("¿qué día vence si se cuenta desde el 1 de abril?")["response"]
+    assert "jueves 1 de abril de 2027" in response and "viernes 16 de abril de 2027" in response
+
+
+def test_a_withdrawn_source_is_not_cited_again_for_its_date(running, employee):
+    (source,) = employee.say("¿Cuál es el tiempo promedio de una aclaración?")["sources"]
+    withdraw(running.site, source["path"])
+    reply = employee.say("¿y en qué fecha cae?")
+    assert source["path"] not in [cited["path"] for cited in reply["sources"]]
 
 
 def test_beyond_the_calendar_no_date_is_given(employee, monkeypatch):
