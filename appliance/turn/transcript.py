@@ -35,5 +35,5 @@ def transcript(db: sa.Connection, conversation_id: str, turns: Sequence[StoredTu
 
 
 def masked_notes(db: sa.Connection, conversation_id: str) -> list[Note]:
-    """As a transcript shows them. Only the chat that they were written to has them whole."""
+    """As a transcript shows them. Only the two who are talking see them whole."""
     return [replace(note, content=mask(note.content)) for note in notes_of(db, conversation_id)]

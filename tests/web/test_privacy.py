@@ -127,4 +127,5 @@ def test_an_operators_reply_is_masked_in_every_transcript(running):
         "/consola/fila/1",
     ):
         assert "Use la [tarjeta ****0007]" in reader.get(path).text, path
+    assert written["text"] in operator.get("/consola/fila/1").text
     assert written["text"] in say(employee, "gracias")["response"]

@@ -103,15 +103,17 @@ def _ticket_page(request: Call, key: int, status: int = 200) -> Template:
 
 def _ticket(request: Call, ticket: Ticket) -> dict[str, Any]:
     services, version = services_of(request), _version(request, ticket)
+    held = ticket.status == "claimed" and ticket.operator == request.user.id
     lines = []
     if key := ticket.conversation_id:
         access, readers = services.site.settings.access, AUDIENCES["queue"]
         _, turns = read_conversation(services.records, access, request.user, key, readers)
         with services.records.reading() as db:
-            lines = in_order(map(stored_exchange, turns), masked_notes(db, key))
+            notes = notes_of(db, key) if held else masked_notes(db, key)
+        lines = in_order(map(stored_exchange, turns), notes)
     return {
         "ticket": ticket,
-        "held": ticket.status == "claimed" and ticket.operator == request.user.id,
+        "held": held,
         # A closed ticket is no licence to follow what the employee says afterwards.
         "lines": [
             line for line in lines if line.created_at <= (ticket.closed_at or line.created_at)
