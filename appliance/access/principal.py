@@ -1,8 +1,13 @@
 """Who is asking."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from appliance.settings.access import ROLES, Role
+
+if TYPE_CHECKING:
+    from appliance.records.cases import Case
+    from appliance.records.conversations import Conversation
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +24,9 @@ class Principal:
     @property
     def is_token(self) -> bool:
         return self.id.startswith("token:")
+
+    def owns(self, record: "Conversation | Case") -> bool:
+        return (record.owner, record.user_id) == (self.id, self.user_id)
 
 
 COMMAND_LINE = Principal("cli", "cli", roles=frozenset(ROLES))

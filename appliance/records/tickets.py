@@ -54,6 +54,10 @@ class Ticket:
             return "closed"
         return "claimed" if (self.claimed_until or "") > now() else "waiting"
 
+    def covers(self, moment: str) -> bool:
+        """What the employee says after it has closed is no longer the operator's business."""
+        return self.closed_at is None or moment <= self.closed_at
+
 
 def add_ticket(db: sa.Connection, ticket: Ticket) -> int:
     values = {key: value for key, value in asdict(ticket).items() if key != "id"}

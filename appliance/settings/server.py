@@ -21,6 +21,11 @@ class ServerSettings(Section):
     turn_workers: int = Field(4, ge=1, le=256)
     waiting_turns: int = Field(44, ge=0)
 
+    @property
+    def own_host(self) -> str:
+        """Where this machine reaches the server, also when that listens on every address."""
+        return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+
     @model_validator(mode="after")
     def _certificate_with_key(self) -> Self:
         if (self.tls_certificate is None) != (self.tls_key is None):

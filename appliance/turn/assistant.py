@@ -10,6 +10,7 @@ from appliance.access.principal import Principal
 from appliance.answering.gate import Gate
 from appliance.answering.writing.qualification import qualified_jobs
 from appliance.flows.business_days import load_calendar
+from appliance.flows.definition import Flow
 from appliance.flows.loading import load_flows
 from appliance.inference.installed import Models
 from appliance.knowledge.shelf import Shelf
@@ -53,6 +54,14 @@ class Assistant:
 
     def domain(self, key: str | None) -> DomainSettings:
         return self.domains.get(key or "") or _UNCONFIGURED
+
+    def startable(self, domain: str | None = None) -> list[Flow]:
+        """The procedures of one domain, or of all."""
+        return [
+            flow
+            for flow in self.flows.values()
+            if domain in (None, flow.domain) and "start" in self.domain(flow.domain).allowed
+        ]
 
     def queue(self, domain: str | None) -> str:
         return self.domain(domain).queue or self.site.settings.handoff.default_queue

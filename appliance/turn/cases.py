@@ -65,11 +65,10 @@ def visible_case(db: sa.Connection, principal: Principal, folio: str) -> Case | 
     case = find_case(db, folio)
     if case is None:
         return None
-    own = (case.owner, case.user_id) == (principal.id, principal.user_id)
     reader = "auditor" in principal.roles or principal.groups.intersection(
         map(canonical, case.readers)
     )
-    return case if own or reader else None
+    return case if principal.owns(case) or reader else None
 
 
 def status_of(case: Case) -> CaseStatus:

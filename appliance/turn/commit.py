@@ -85,7 +85,7 @@ def converse(
 def own_conversation(db: sa.Connection, principal: Principal, key: str) -> Conversation:
     """The principal's conversation of that id, or a new one."""
     conversation = find_conversation(db, key) or Conversation(key, principal.id, principal.user_id)
-    if (conversation.owner, conversation.user_id) != (principal.id, principal.user_id):
+    if not principal.owns(conversation):
         raise ForbiddenError("Someone else began this conversation. Use another conversation_id.")
     return conversation
 

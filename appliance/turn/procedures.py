@@ -21,7 +21,7 @@ from appliance.turn.state import State
 def step(scene: Scene, text: str, state: State) -> tuple[Flow, Move] | None:
     """None when no procedure claims the message."""
     run, context = state.run, scene.context
-    flow = next((flow for flow in scene.startable() if run and flow.id == run.flow), None)
+    flow = scene.flow_of(run)
     if run is None or flow is None:
         return None
     if scene.standing.scan is not None:

@@ -24,7 +24,7 @@ def read_scan(
     assistant: Assistant, principal: Principal, state: State, standing: Standing, image: bytes
 ) -> dict[str, str]:
     scene, run = set_scene(assistant, principal, assistant.site.today(), standing), state.run
-    flow = next((flow for flow in scene.startable() if run and flow.id == run.flow), None)
+    flow = scene.flow_of(run)
     if not (run and flow and accepts_scan(flow, run, scene.context)):
         raise ConflictError("No step is waiting for a document. Send it when a step asks for one.")
     with _READERS:

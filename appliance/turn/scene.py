@@ -9,7 +9,7 @@ from appliance.answering.writing.writer import Writer
 from appliance.flows.context import Context
 from appliance.flows.definition import Flow
 from appliance.flows.hearing import is_only
-from appliance.flows.run import Submission
+from appliance.flows.run import Run, Submission
 from appliance.knowledge.view import View
 from appliance.routing.desk import Decision, Desk
 from appliance.spanish.sayings import Sayings
@@ -35,13 +35,11 @@ class Scene:
         return is_only(command, text, self.context.vocabulary)
 
     def startable(self, domain: str | None = None) -> list[Flow]:
-        """The procedures of one domain, or of all."""
-        return [
-            flow
-            for flow in self.assistant.flows.values()
-            if domain in (None, flow.domain)
-            and "start" in self.assistant.domain(flow.domain).allowed
-        ]
+        return self.assistant.startable(domain)
+
+    def flow_of(self, run: Run | None) -> Flow | None:
+        """None too if the procedure has since been removed or barred."""
+        return next((flow for flow in self.startable() if run and flow.id == run.flow), None)
 
 
 @dataclass(frozen=True, slots=True)

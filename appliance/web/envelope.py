@@ -58,4 +58,4 @@ def _report(services: Services, scope: Scope, status: int, seconds: float) -> No
     quiet = route == "/health" and status == 200
     log.log(logging.DEBUG if quiet else logging.INFO, "request", extra={"fields": fields})
     for observer in services.on_response:
-        observer(method, route, status, seconds)
+        observer(method, route, status)

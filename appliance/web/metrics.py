@@ -72,7 +72,7 @@ class Metrics(Collector):
         with services.records.reading() as db:
             self._counted = audit.head(db).sequence
         self._counting = threading.Lock()
-        services.on_turn.append(lambda _, seconds: waited.observe(seconds))
+        services.on_turn.append(waited.observe)
         services.on_response.append(self._count_response)
 
     def render(self) -> bytes:
@@ -121,7 +121,7 @@ class Metrics(Collector):
                 for stage, milliseconds in trace["stages"].items():
                     self._stages.labels(stage).observe(milliseconds / 1000)
 
-    def _count_response(self, method: str, route: str, status: int, seconds: float) -> None:
+    def _count_response(self, method: str, route: str, status: int) -> None:
         known = method if method in HTTPMethod.__members__ else "other"
         self._requests.labels(known, route, status).inc()
 

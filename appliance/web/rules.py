@@ -27,6 +27,9 @@ def allow(role: Role, *others: Role, passive: bool = False) -> dict[str, Any]:
     return {"rule": Rule(frozenset({role, *others}), passive)}
 
 
+EMPLOYEE = allow("employee")
+
+
 def rule_of(handler: BaseRouteHandler) -> Rule:
     """Without one, nobody may call it."""
     rule: Rule = handler.opt.get("rule", Rule(frozenset()))

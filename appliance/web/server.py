@@ -122,6 +122,6 @@ def check_certificate(site: Site) -> None:
 def _address(settings: ServerSettings, listener: socket.socket) -> str:
     if settings.public_url:
         return settings.public_url.rstrip("/")
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
+    host = settings.own_host
     host = f"[{host}]" if ":" in host else host
     return f"{'https' if settings.tls_certificate else 'http'}://{host}:{listener.getsockname()[1]}"

@@ -1,6 +1,7 @@
 """The long-lived parts that handlers use."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from litestar import Request
@@ -12,7 +13,6 @@ from appliance.access.rates import Rates
 from appliance.errors import ApplianceError, UnavailableError
 from appliance.records.database import Records
 from appliance.turn.assistant import Assistant
-from appliance.turn.commit import ChatResponse
 from appliance.web.pool import TurnPool
 
 T = TypeVar("T")
@@ -26,10 +26,10 @@ class Services:
         self.records = records
         self.pool = TurnPool(self.site.settings.server)
         self.rates = Rates(self.site.settings.access)
-        self.on_turn: list[Callable[[ChatResponse, float], None]] = []
-        """Each is told the response and its seconds."""
-        self.on_response: list[Callable[[str, str, int, float], None]] = []
-        """Each is told the method, the route's template, the status and the seconds."""
+        self.on_turn: list[Callable[[float], None]] = []
+        """Each is told the seconds from a message's arrival to its reply."""
+        self.on_response: list[Callable[[str, str, int], None]] = []
+        """Each is told the method, the route's template and the status."""
 
     def check_ready(self) -> None:
         """A missing or damaged index is the server's fault, and not the request's."""
@@ -49,3 +49,12 @@ class Services:
 def services_of(connection: ASGIConnection[Any, Any, Any, Any]) -> Services:
     services: Services = connection.app.state.services
     return services
+
+
+def typist(request: Call, user_id: str | None) -> Principal:
+    """The caller, and for a token the person that it says it speaks for."""
+    if not request.user.is_token:
+        return request.user
+    if not user_id:
+        raise ApplianceError("user_id is missing. Say who is typing.")
+    return replace(request.user, user_id=user_id)

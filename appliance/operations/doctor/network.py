@@ -44,7 +44,7 @@ def directory(site: Site) -> Finding:
 
 def server(site: Site) -> Finding:
     settings = site.settings.server
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
+    host = settings.own_host
     connection = HTTPConnection(host, settings.port, _HEALTH_SECONDS)
     if settings.tls_certificate:
         # Nothing secret is sent, and the certificate is for the public name, not this address.

@@ -1,7 +1,7 @@
 """Sending a message, and reading a conversation back."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Literal
 
@@ -11,13 +11,12 @@ from pydantic import BaseModel, Field, StringConstraints
 
 from appliance.access.principal import Principal
 from appliance.access.reading import read_conversation
-from appliance.errors import ApplianceError
 from appliance.turn.commit import ChatResponse, converse
 from appliance.turn.pipeline import LONGEST_MESSAGE, normalise
 from appliance.turn.transcript import transcript
 from appliance.web.api.docs import NEEDS_TOKEN, problems
 from appliance.web.rules import allow
-from appliance.web.services import Call, Services, services_of
+from appliance.web.services import Call, Services, services_of, typist
 
 Id = Annotated[str, StringConstraints(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]+$")]
 # It has to come back unchanged as one segment of a URL's path.
@@ -77,7 +76,7 @@ async def send_message(
     )
     response = await services.take_turn(turn, conversation_id)
     for observer in services.on_turn:
-        observer(response, time.perf_counter() - started)
+        observer(time.perf_counter() - started)
     return response
 
 
@@ -90,11 +89,7 @@ async def send_message(
     responses=problems(400, 401, 403, 409, 413, 429, 503),
 )
 async def chat(request: Call, data: JSONBody[ChatRequest]) -> ChatResponse:
-    principal = request.user
-    if principal.is_token:
-        if data.user_id is None:
-            raise ApplianceError("user_id is missing. Say who is typing.")
-        principal = replace(principal, user_id=data.user_id)
+    principal = typist(request, data.user_id)
     response = await send_message(
         services_of(request), principal, data.conversation_id, data.message.text, data.message.id
     )

@@ -28,10 +28,9 @@ from appliance.turn.updates import updates
 from appliance.web.api.chat import send_message
 from appliance.web.pages.exchange import Exchange, in_order, stored_exchange
 from appliance.web.pages.rendering import LABELS, fragment, page, view_of
-from appliance.web.rules import allow
+from appliance.web.rules import EMPLOYEE, allow
 from appliance.web.services import Call, services_of
 
-EMPLOYEE = allow("employee")
 LastNote = Annotated[int, QueryParameter(name="nota", ge=0, le=10**12)]
 MessageId = Annotated[str, QueryParameter(name="envio", pattern=r"^[\w-]{1,64}$")]
 _MOST_STARTERS = 6
@@ -144,11 +143,7 @@ def _chat_page(request: Call, key: uuid.UUID) -> Template:
         last=exchanges[-1] if exchanges else None,
         ticket=found.ticket,
         starters=[] if exchanges else starters(request),
-        procedures=[
-            flow.name
-            for flow in assistant.flows.values()
-            if "start" in assistant.domain(flow.domain).allowed
-        ],
+        procedures=[flow.name for flow in assistant.startable()],
         longest=LONGEST_MESSAGE,
         largest=LARGEST_SCAN,
     )

@@ -22,10 +22,9 @@ from appliance.web.pages.excerpt import excerpt, mark_of
 from appliance.web.pages.exchange import MOST_MARKS
 from appliance.web.pages.prose import cells, labels_of
 from appliance.web.pages.rendering import PageNumber, fragment, page, paged, url, view_of, window
-from appliance.web.rules import allow
+from appliance.web.rules import EMPLOYEE
 from appliance.web.services import Call, services_of
 
-EMPLOYEE = allow("employee")
 Where = Annotated[str, QueryParameter(name="ruta")]
 Beside = Annotated[bool, QueryParameter(name="panel")]
 _MARK = re.compile(r"[0-9]{1,7}-[0-9a-f]{8}")

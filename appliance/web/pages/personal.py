@@ -13,10 +13,8 @@ from appliance.records.listings import conversations_of
 from appliance.turn.cases import standing_of, status_of
 from appliance.web.pages.rendering import PageNumber, page, paged, url, window
 from appliance.web.procedures.employees import case_file
-from appliance.web.rules import allow
+from appliance.web.rules import EMPLOYEE, allow
 from appliance.web.services import Call, services_of
-
-EMPLOYEE = allow("employee")
 
 
 @get("/historial", opt=EMPLOYEE, sync_to_thread=True)
@@ -37,7 +35,7 @@ def cases(request: Call, number: PageNumber = 1) -> Template:
 def case(request: Call, folio: FromPath[str]) -> Template:
     with services_of(request).records.reading() as db:
         stored = find_case(db, folio)
-    if stored is None or (stored.owner, stored.user_id) != (request.user.id, request.user.user_id):
+    if stored is None or not request.user.owns(stored):
         raise NotFoundError("You have no case with that folio. Check the folio.")
     found = case_file(stored)
     standing = standing_of(found.case)

@@ -1,13 +1,12 @@
 """What an employee needs beside `/chat`: scans, operators' replies, and cases."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated
 
 from litestar import get, post
 from litestar.params import FromPath, QueryParameter
 
-from appliance.access.principal import Principal
-from appliance.errors import ApplianceError, NotFoundError
+from appliance.errors import NotFoundError
 from appliance.flows.path import Entry
 from appliance.records import audit
 from appliance.records.cases import Case, cases_of
@@ -18,7 +17,7 @@ from appliance.turn.scans import LARGEST_SCAN
 from appliance.turn.updates import Updates, updates
 from appliance.web.api.docs import NEEDS_TOKEN, problems
 from appliance.web.rules import allow
-from appliance.web.services import Call, services_of
+from appliance.web.services import Call, services_of, typist
 
 UserId = Annotated[str | None, QueryParameter(max_length=200, description="Required with a token.")]
 Offset = Annotated[int, QueryParameter(ge=0, le=10**12)]
@@ -36,14 +35,6 @@ def case_file(case: Case) -> CaseFile:
     return CaseFile(cases.status_of(case), cases.content_of(case).entries)
 
 
-def _employee(request: Call, user_id: str | None) -> Principal:
-    if not request.user.is_token:
-        return request.user
-    if not user_id:
-        raise ApplianceError("user_id is missing. Say who is typing.")
-    return replace(request.user, user_id=user_id)
-
-
 @post(
     "/conversations/{conversation_id:str}/scan",
     status_code=200,
@@ -59,7 +50,7 @@ async def scan(
     user_id: UserId = None,
     message_id: Annotated[str | None, QueryParameter(max_length=200)] = None,
 ) -> ChatResponse:
-    services, principal = services_of(request), _employee(request, user_id)
+    services, principal = services_of(request), typist(request, user_id)
     # Not multipart, whose large parts are spooled to disk.
     image = await request.body()
     return await services.take_turn(
@@ -81,9 +72,7 @@ async def scan(
 def poll(
     request: Call, conversation_id: FromPath[str], user_id: UserId = None, after: Offset = 0
 ) -> Updates:
-    return updates(
-        services_of(request).records, _employee(request, user_id), conversation_id, after
-    )
+    return updates(services_of(request).records, typist(request, user_id), conversation_id, after)
 
 
 @get(
@@ -95,7 +84,7 @@ def poll(
     responses=problems(400, 401, 429, 503),
 )
 def own_cases(request: Call, user_id: UserId = None, offset: Offset = 0) -> list[CaseStatus]:
-    principal = _employee(request, user_id)
+    principal = typist(request, user_id)
     with services_of(request).records.reading() as db:
         found = cases_of(db, principal.id, principal.user_id, PAGE, offset)
     return [cases.status_of(case) for case in found]
@@ -110,12 +99,12 @@ def own_cases(request: Call, user_id: UserId = None, offset: Offset = 0) -> list
     responses=problems(400, 401, 404, 429, 503),
 )
 def one_case(request: Call, folio: FromPath[str], user_id: UserId = None) -> CaseFile:
-    records, principal = services_of(request).records, _employee(request, user_id)
+    records, principal = services_of(request).records, typist(request, user_id)
     with records.reading() as db:
         case = cases.visible_case(db, principal, folio.upper())
     if case is None:
         raise NotFoundError("You may read no case with that folio. Check the folio.")
-    if (case.owner, case.user_id) != (principal.id, principal.user_id):
+    if not principal.owns(case):
         with records.writing() as db:
             audit.record(db, principal, "case.read", case.folio)
     return case_file(case)

@@ -100,9 +100,7 @@ def read(request: Call, ticket_id: FromPath[int]) -> TicketFile:
         access = services.site.settings.access
         _, turns = read_conversation(records, access, request.user, key, readers=("operator",))
         with records.reading() as db:
-            # What the employee said after the ticket closed is no longer the operator's business.
-            until = ticket.closed_at
-            lines = [n for n in transcript(db, key, turns) if not until or n.created_at <= until]
+            lines = [n for n in transcript(db, key, turns) if ticket.covers(n.created_at)]
     return TicketFile(ticket.status, ticket, lines, case_of(request, ticket))
 
 

@@ -114,10 +114,7 @@ def _ticket(request: Call, ticket: Ticket) -> dict[str, Any]:
     return {
         "ticket": ticket,
         "held": held,
-        # A closed ticket is no licence to follow what the employee says afterwards.
-        "lines": [
-            line for line in lines if line.created_at <= (ticket.closed_at or line.created_at)
-        ],
+        "lines": [line for line in lines if ticket.covers(line.created_at)],
         "version": version,
         "names": domain_names(request),
         "csrf": request.state.get("csrf", ""),
