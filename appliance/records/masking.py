@@ -29,7 +29,7 @@ _UNITS = "|".join(_WORDS["units"])
 _UNIT = re.compile(rf" ?(?:%|(?:{_UNITS})\b)")
 _MONTH_BEFORE = re.compile(rf"\b(?:{'|'.join(MONTHS)})(?: del?)? ?$")
 _NAMED_AFTER = re.compile(r" ?(?:es|era|como|de) (?:(?:el|la|su|mi) )?")
-_BESIDE = re.compile(r"[ ,(=-]{0,3}(?:(?:el|su|mi) )?")
+_BESIDE = re.compile(r"[ (=-]{0,3}(?:(?:el|su|mi) )?")
 _KEYED = re.compile(rf"\b(?:{'|'.join(_WORDS['keying'])})(?: el)?:?$")
 _STATED = re.compile(r"(?:\b(?:es|era|fue)(?: el)?|:)$")
 _CLAUSE_END = re.compile(r"[.,;?!]| y | pero ")
@@ -211,8 +211,9 @@ def _loosely_named(text: str, start: int, end: int) -> str | None:
         tied = ""
     gap = _BESIDE.match(after)
     for kind in _SECRETS:
-        beside = gap and _CUES[kind].match(after, gap.end())
-        # In "terminación 1234, nip 4821" the word belongs to the number after it.
+        # "Clave" names too many other things to count by standing beside a number.
+        beside = gap and kind != "password" and _CUES[kind].match(after, gap.end())
+        # In "terminación 1234 nip 4821" the word belongs to the number after it.
         if _CUES[kind].search(tied) or (beside and not re.search(r"[\d\[]", after[beside.end() :])):
             return kind
     return None
