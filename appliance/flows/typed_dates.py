@@ -26,6 +26,7 @@ _DATE = re.compile(
     r"(?:(?:,? (?:del? )?|[/-])(?P<year>(?:19|20)[0-9]{2}|(?<=[/-])[0-9]{2})(?! pesos)"
     r"| del (?P<last_year>ano pasado))?"
     rf")|(?P<way>hace|en|dentro de) (?P<count>{_COUNT}) (?P<unit>dia|semana)s?"
+    r"(?P<business> habil(?:es)?)?"
     rf"|(?P<next>proximo )?(?P<weekday>{'|'.join(_DAYS)})"
     r"(?: (?P<number>[0-9]{1,2}))?(?P<which> pasado| proximo| que viene| de la semana pasada)?"
     rf"|(?<!la )(?P<near>{'|'.join(_NEAR)}))(?![\w/]|[.,-][0-9])"
@@ -35,7 +36,7 @@ _DATE = re.compile(
 @dataclass(frozen=True, slots=True)
 class TypedDate:
     day: date | None
-    """None when there is no such day."""
+    """None when there is no such day, or it cannot be worked out."""
     start: int
     end: int
 
@@ -45,6 +46,9 @@ def typed_dates(text: str, today: date, when: When = "any") -> list[TypedDate]:
     found = []
     for match in _DATE.finditer(fold(text)):
         if (word := match["day"] or match["count"]) and _count(word) is None:
+            continue
+        if match["business"]:  # No calendar is at hand. "En 5 días hábiles" is a term, not a day.
+            found += [TypedDate(None, *match.span())] * (match["way"] == "hace")
             continue
         try:
             found.append(TypedDate(_day(match, today, when), *match.span()))

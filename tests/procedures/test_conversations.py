@@ -171,6 +171,12 @@ def test_a_deadline_counts_from_a_day_that_is_about_to_come(employee):
     assert "jueves 1 de abril de 2027" in response and "viernes 16 de abril de 2027" in response
 
 
+def test_business_days_in_the_question_are_not_counted_as_calendar_days(employee):
+    asked = "¿Cuánto tarda una aclaración y en qué fecha cae si "
+    assert "vence el" not in employee.say(asked + "la presentó hace 3 días hábiles?")["response"]
+    assert "desde hoy" in employee.say(asked + "sale en 11 días hábiles?")["response"]
+
+
 def test_a_withdrawn_source_is_not_cited_again_for_its_date(running, employee):
     (source,) = employee.say("¿Cuál es el tiempo promedio de una aclaración?")["sources"]
     withdraw(running.site, source["path"])
