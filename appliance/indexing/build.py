@@ -14,7 +14,7 @@ from appliance.indexing.plan import Plan
 from appliance.indexing.router import Example, fit_router
 from appliance.inference.installed import Models
 from appliance.knowledge.manifest import MANIFEST, Manifest, checksums
-from appliance.knowledge.passages import IMPLICIT_DOMAIN, Domain, Source
+from appliance.knowledge.passages import Domain, Source
 from appliance.knowledge.report import Remark
 from appliance.knowledge.storage import flush, store
 from appliance.knowledge.writer import SnapshotWriter
@@ -35,8 +35,6 @@ def build(
         sources = _write_documents(writer, plan, library, progress)
         titles = {key: (source.path, source.title) for key, source in sources.items()}
         domains = site_domains(plan.domains, plan.table, titles, plan.vocabulary)
-        # The router needs a domain, even on a site that has been emptied on purpose.
-        domains = domains or [Domain(IMPLICIT_DOMAIN, "Otros documentos", "", (), frozenset())]
         typed = [
             (number, text)
             for number, domain in enumerate(domains)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from appliance.errors import ApplianceError
 from appliance.indexing.ledger import Entry, Ledger, Stamp
-from appliance.indexing.reading.files import SUFFIXES, is_ignored, read_document
+from appliance.indexing.reading.files import is_ignored, reader_of
 from appliance.inference.installation import sha256
 from appliance.knowledge.report import Remark
 from appliance.knowledge.storage import flush, private_folder
@@ -112,8 +112,7 @@ def _stamped(file: File, known: Entry, limits: IndexingSettings) -> File:
         status = file.location.stat()
         if not stat.S_ISREG(status.st_mode):
             return file.failed("It is not an ordinary file. Remove it.")
-        if file.location.suffix.lower() not in SUFFIXES:
-            read_document(file.location)  # Refused by its name, with the formats to use.
+        reader_of(file.location)  # An unsupported file is refused before it is hashed.
     except OSError as error:
         return file.failed(_unopened(error))
     except ApplianceError as error:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
@@ -32,13 +33,13 @@ def site_domains(
         claimed = {k for k, (path, _) in documents.items() if listed(path, globs)}
         ids = frozenset(claimed if globs else by_title[key])
         domains.append(Domain(key, name, settings.description, settings.examples, ids))
-    if rest := frozenset(documents).difference(*(domain.documents for domain in domains)):
+    rest = frozenset(documents).difference(*(domain.documents for domain in domains))
+    # The router needs a domain, even on a site that has been emptied on purpose.
+    if rest or not domains:
         own = next((domain for domain in domains if domain.id == IMPLICIT_DOMAIN), None)
         own = own or Domain(IMPLICIT_DOMAIN, "Otros documentos", "", (), frozenset())
         domains = [domain for domain in domains if domain.id != IMPLICIT_DOMAIN]
-        domains.append(
-            Domain(own.id, own.name, own.description, own.examples, own.documents | rest)
-        )
+        domains.append(replace(own, documents=own.documents | rest))
     return domains
 
 

@@ -9,11 +9,10 @@ from appliance.errors import ApplianceError
 from appliance.indexing.corpus import TABLES, File
 from appliance.indexing.ledger import Entry, Held, Ledger
 from appliance.indexing.library import Library, Progress
-from appliance.indexing.reading.files import with_sidecar
+from appliance.indexing.reading.files import title_from_name, with_sidecar
 from appliance.indexing.versions import Version, later_of
 from appliance.knowledge.documents import Document
 from appliance.knowledge.report import Remark, Skipped
-from appliance.spanish.text import tidy
 
 
 @dataclass
@@ -128,7 +127,7 @@ def _read(file: File, library: Library) -> tuple[Version, tuple[str, ...]]:
     reading = library.reading(file.original, file.is_table)
     if reading.fault:
         raise ApplianceError(reading.fault)
-    title = reading.title or tidy(PurePosixPath(file.path).stem.replace("_", " "))
+    title = reading.title or title_from_name(PurePosixPath(file.path))
     header = Document(title, (), reading.edition, reading.pages, reading.warnings)
     try:
         header = header if file.is_table else with_sidecar(header, file.location)

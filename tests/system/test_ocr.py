@@ -3,6 +3,7 @@ import pytest
 
 from appliance.indexing.reading.files import read_document
 from appliance.inference.ocr import recognise_text
+from tests.indexing.nightly.conftest import Bank
 from tests.indexing.reading.samples import find, pdf, row, texts, write
 
 PAGE = (
@@ -45,3 +46,34 @@ def test_a_scanned_page_among_printed_ones_is_read_and_marked(tmp_path, angle):
         "Producto: Débito · Plazo: 10 días",
         "Producto: Crédito · Plazo: 45 días",
     ]
+
+
+@pytest.mark.parametrize("missing", ["PATH", "TESSDATA_PREFIX"], ids=["program", "spanish"])
+def test_scans_are_read_by_the_first_run_that_has_ocr(tmp_path, models, monkeypatch, missing):
+    bank = Bank(tmp_path / "bank", models)
+    bank.policy("cheques", 10)
+    picture().save(bank.corpus / "escaneo.pdf", resolution=200)
+    stamped = pdfium.PdfDocument(pdf(write(72, 700, "Copia cotejada con su original.")))
+    page = stamped[0]
+    page.insert_obj(
+        pdfium.PdfDocument(bank.corpus / "escaneo.pdf").page_as_xobject(0, stamped).as_pageobject()
+    )
+    page.gen_content()
+    stamped.save(bank.corpus / "sellado.pdf")
+
+    with monkeypatch.context() as without:
+        without.setenv(missing, str(tmp_path))
+        first, second = bank.index(), bank.index()
+
+    assert [(s.path, "tesseract-ocr-spa" in s.cause) for s in first.skipped] == [
+        ("escaneo.pdf", True)
+    ]
+    assert [(w.path, "was not read" in w.text) for w in first.warnings] == [("sellado.pdf", True)]
+    assert (second.parsed, second.skipped) == (0, first.skipped)
+    assert "cinco días hábiles" not in bank.text()
+
+    third = bank.index()
+
+    assert (third.parsed, third.skipped) == (2, ())
+    assert bank.text().count("tarda cinco días hábiles") == 2
+    assert bank.index().parsed == 0

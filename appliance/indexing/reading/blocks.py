@@ -24,6 +24,8 @@ class Paragraph:
     turns: tuple[int, ...] = ()
     """The offsets in `text` at which a new page starts."""
     ocr: bool = False
+    aside: bool = False
+    """A note or a box beside the paragraph before it. The text goes on as if it were not there."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -65,9 +67,13 @@ class Content:
     warnings: list[str] = field(default_factory=list)
 
 
-def text_cell(text: str, bold: bool = False) -> Cell:
+def text_cell(text: str, bold: bool = False, page: int | None = None) -> Cell:
     lines = filter(None, map(tidy, text.splitlines()))
-    return Cell(tuple(Paragraph(line, bold=bold) for line in lines))
+    return Cell(tuple(Paragraph(line, bold=bold, page=page) for line in lines))
+
+
+def is_aside(block: object) -> bool:
+    return isinstance(block, Paragraph) and block.aside
 
 
 def filled(row: Iterable[Cell]) -> list[Cell]:

@@ -1,14 +1,14 @@
 """Reading any supported file into a document."""
 
 import importlib
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from appliance.errors import ApplianceError
 from appliance.indexing.reading.blocks import Block, Content, Paragraph, paragraphs_in
 from appliance.indexing.reading.edition import header_texts, labelled_fact, read_edition
 from appliance.indexing.reading.faults import explained
 from appliance.indexing.reading.fields import as_field
-from appliance.indexing.reading.sidecar import sidecar_path, with_sidecar
+from appliance.indexing.reading.sidecar import with_sidecar
 from appliance.indexing.reading.structure import build_sentences, unpack
 from appliance.indexing.reading.titles import find_title
 from appliance.knowledge.documents import Document
@@ -16,14 +16,14 @@ from appliance.spanish.text import tidy
 
 __all__ = [
     "READER_VERSION",
-    "SUFFIXES",
     "is_ignored",
     "read_document",
-    "sidecar_path",
+    "reader_of",
+    "title_from_name",
     "with_sidecar",
 ]
 
-READER_VERSION = 3
+READER_VERSION = 4
 """Raise it when the same file would be read differently, so that cached parses are dropped."""
 
 _READERS = {
@@ -38,8 +38,6 @@ _READERS = {
     ".txt": "plain_text",
     ".xlsx": "workbook",
 }
-SUFFIXES = frozenset(_READERS)
-"""In lower case; a file's own may be in any."""
 
 
 def is_ignored(path: Path) -> bool:
@@ -52,21 +50,30 @@ def is_ignored(path: Path) -> bool:
     )
 
 
+def reader_of(path: Path) -> str:
+    """The module that reads files with this extension, in any case."""
+    if reader := _READERS.get(path.suffix.lower()):
+        return reader
+    raise ApplianceError(
+        f"Its format ({path.suffix or 'no extension'}) is unsupported. "
+        "Save it as PDF, DOCX, XLSX, CSV, PPTX, HTML, Markdown or text."
+    )
+
+
+def title_from_name(path: PurePath) -> str:
+    return tidy(path.stem.replace("_", " "))
+
+
 def read_document(path: Path) -> Document:
     """The file's own content; `with_sidecar` adds what lies beside it.
 
     Raises ApplianceError with the cause. The caller names the file.
     """
-    reader = _READERS.get(path.suffix.lower())
-    if reader is None:
-        raise ApplianceError(
-            f"Its format ({path.suffix or 'no extension'}) is unsupported. "
-            "Save it as PDF, DOCX, XLSX, CSV, PPTX, HTML, Markdown or text."
-        )
+    reader = reader_of(path)
     with explained(path):
         content: Content = importlib.import_module(f"{__package__}.{reader}").read(path)
     blocks, margins = unpack(content.blocks), unpack(content.margins)
-    title = find_title(blocks, margins) or tidy(path.stem.replace("_", " "))
+    title = find_title(blocks, margins) or title_from_name(path)
     around = list(dict.fromkeys(paragraph.text for paragraph in paragraphs_in(margins)))
     sentences = build_sentences([*_margin_fields(around, blocks), *blocks], title)
     if not sentences:

@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import TypeVar
 
 from appliance.indexing.reading.blocks import Block, Paragraph, paragraphs_in
-from appliance.indexing.reading.markers import find_marker, is_division, is_title_like
+from appliance.indexing.reading.markers import ELIDED, find_marker, is_division, is_title_like
 from appliance.spanish.text import fold, words
 
 T = TypeVar("T")
@@ -29,6 +29,8 @@ _REFORM_NOTE = re.compile(
 )
 _CONTENTS = re.compile(r"(?:indice|(?:tabla de )?contenidos?|sumario)(?: general| tematico)?:?")
 _LEADER = re.compile(r"(?:[.…·_] ?){4,} ?\d{1,3}$")
+# The number by which a form's instructions refer to one of its blanks.
+_FORM_KEY = re.compile(r"[_ ]*\( ?\d\d? ?\)[_ ]*")
 _EDGE_DEPTH = 8
 
 
@@ -108,7 +110,9 @@ def without_furniture(blocks: Sequence[Block]) -> list[Block]:
 def _is_noise(paragraph: Paragraph) -> bool:
     text = paragraph.text
     counter = PAGE_COUNTER.fullmatch(text) and text[0].isalpha()
-    return bool(counter) or not any(map(str.isalnum, text)) or is_reform_note(text)
+    wordless = not any(map(str.isalnum, text)) or _FORM_KEY.fullmatch(text)
+    elided = (dots := ELIDED.fullmatch(text)) and dots["range"]
+    return bool(counter or wordless or elided) or is_reform_note(text)
 
 
 def _count_entries(blocks: Sequence[Block]) -> int:

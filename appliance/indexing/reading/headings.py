@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from appliance.indexing.reading.blocks import Block, Paragraph, paragraphs_in
+from appliance.indexing.reading.blocks import Block, Paragraph, is_aside, paragraphs_in
 from appliance.indexing.reading.edition import labelled_fact
 from appliance.indexing.reading.fields import as_field, is_header_field
 from appliance.indexing.reading.markers import (
@@ -84,15 +84,16 @@ def find_headings(blocks: Sequence[Block]) -> Iterator[Block | Heading]:
     transitory = False
     place = 0
     while place < len(blocks):
-        block, before = blocks[place], _text_at(blocks, place - 1)
+        block = blocks[place]
         place += 1
-        after = _text_at(blocks, place)
-        if not isinstance(block, Paragraph):
+        if not isinstance(block, Paragraph) or block.aside:
             yield block
-        elif heading := _division(block):
+            continue
+        before, after = _text_from(blocks, place - 2, -1), _text_from(blocks, place, 1)
+        if heading := _division(block):
             transitory = transitory or bool(TRANSITORY.fullmatch(block.text))
             if _names_division(block, blocks[place : place + 1]):
-                heading = replace(heading, text=f"{heading.text}. {after}")
+                heading = replace(heading, text=f"{heading.text}. {(after or '').rstrip('.')}")
                 place += 1
             items.clear()
             yield heading
@@ -118,8 +119,10 @@ def find_headings(blocks: Sequence[Block]) -> Iterator[Block | Heading]:
             yield block
 
 
-def _text_at(blocks: Sequence[Block], place: int) -> str | None:
-    """None past either end; empty for a table."""
+def _text_from(blocks: Sequence[Block], place: int, step: int) -> str | None:
+    """Of the nearest block that is no aside. None past either end; empty for a table."""
+    while 0 <= place < len(blocks) and is_aside(blocks[place]):
+        place += step
     if not 0 <= place < len(blocks):
         return None
     block = blocks[place]
@@ -150,7 +153,7 @@ def _names_division(division: Paragraph, following: Sequence[Block]) -> bool:
     if not match or match["name"] or not following or not isinstance(following[0], Paragraph):
         return False
     name = following[0]
-    if is_division(name.text) or ARTICLE.match(name.text) or find_marker(name.text):
+    if name.aside or is_division(name.text) or ARTICLE.match(name.text) or find_marker(name.text):
         return False
     return is_title_like(name.text.rstrip(".") if name.bold else name.text, most_words=35)
 
@@ -165,7 +168,8 @@ def _article(paragraph: Paragraph) -> list[Heading | Paragraph]:
     label = re.sub(r"^(?:ART[IÍ]CULO|Art\.|Articulo)", "Artículo", label)
     rest = text[start:] if any(map(str.isalnum, text[start:])) else ""
     named = is_title_like(rest, 8) or (paragraph.bold and len(rest) < 80)
-    if rest and (paragraph.level or named) and "deroga" not in rest.lower():
+    statement = rest.startswith("Se ") or "deroga" in rest.lower()
+    if rest and (paragraph.level or named) and not statement:
         return [Heading(f"{label}. {rest.rstrip('.')}", paragraph, "legal", _ARTICLE)]
     name = _CLAUSE_NAME.match(rest)
     if name and (name[1].isupper() or name[1].count(" ") < 3) and len(name[1].split()[-1]) > 3:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from appliance.indexing.reading.blocks import BULLET, Block, Paragraph
+from appliance.indexing.reading.blocks import BULLET, Block, Paragraph, is_aside
 from appliance.indexing.reading.fields import as_field, is_header_field
 from appliance.indexing.reading.headings import Heading
 from appliance.indexing.reading.markers import Marker, find_marker
@@ -135,11 +135,13 @@ def with_bare_lists(blocks: Sequence[Block | Heading]) -> Iterator[Block | Headi
             if listed and isinstance(block, Paragraph):
                 block = replace(block, text=f"{BULLET} {block.text}")
             yield block
-        before = run[-1]
+        before = next((block for block in reversed(run) if not is_aside(block)), before)
 
 
 def _bare_kind(block: Block | Heading) -> str:
-    if not isinstance(block, Paragraph) or find_marker(block.text) or block.text.endswith(":"):
+    if not isinstance(block, Paragraph) or block.aside:
+        return ""
+    if find_marker(block.text) or block.text.endswith(":"):
         return ""
     if as_field(block.text):
         return "" if is_header_field(block.text) or block.text.count(". ") else "labelled"

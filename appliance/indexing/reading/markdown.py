@@ -20,12 +20,12 @@ _STRAY_BOLD = re.compile(r"(?<!\*)\*\*(?![*\d])")
 
 
 def read(path: Path) -> Content:
-    text = "\n".join(read_text(path).replace("\xa0", " ").splitlines())
+    text = "\n".join(line.rstrip() for line in read_text(path).splitlines())
     fields: list[Block] = [
         Paragraph(tidy(f"{key.replace('_', ' ').capitalize()}: {value}"))
         for matter in _FRONT_MATTER.finditer(text)
         for line in matter[0].split("\n")
-        for key, value in _FIELD.findall(line.rstrip(" "))
+        for key, value in _FIELD.findall(line)
     ]
     parser = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])
     # Converters leave bold marks that CommonMark does not pair, as in **"**TEXT.

@@ -11,7 +11,8 @@ _LATIN = (
 _SUFFIX = rf"(?:\.?[ -]{_LATIN}\b(?:[ -]\d{{1,2}}(?=[.\-–:]|$))?)?"
 _UNIT = r"(?:primer|segund|tercer|cuart|quint|sext|s[eé]ptim|octav|noven)[oa]"
 _TEN = r"(?:(?:un|duo)?d[eé]cim|(?:vi|tri|cuadra|quincua|sexa|septua|octo|nona)g[eé]sim)[oa]"
-_ORDINAL = rf"(?i:{_TEN}(?: ?{_UNIT})?|{_UNIT}|[uú]nic[oa])\b"
+# "Décimo" and "octavo" share a letter in "decimoctavo".
+_ORDINAL = rf"(?i:{_TEN}(?: ?{_UNIT}|ctav[oa])?|{_UNIT}|[uú]nic[oa])\b"
 _ROMAN = r"(?=[IVXLC])C?(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3})"
 _DASH = r"(?: ?\. ?[-–—]|[.:]| ?[-–—](?= ))"
 _CAPITAL = r"(?![a-záéíóúñ])"
@@ -28,6 +29,7 @@ ARTICLE = re.compile(
     rf"|(?P<bare>(?:{_ORDINAL}|\d+[ªa]){_SUFFIX}))(?:(?P<dash>{_DASH})(?: |(?![\d ])){_CAPITAL}|$)"
 )
 TRANSITORY = re.compile(
+    r"(?-i:(?=[A-Z]))"
     r"(?:art[ií]culos? |disposici[oó]n(?:es)? )?t ?r ?a ?n ?s ?i ?t ?o ?r ?i ?[oa](?: ?s)?"
     r"(?P<of> del? .{1,60}| \(.*\))?[.:]?",
     re.IGNORECASE,
@@ -37,9 +39,18 @@ _STEP = re.compile(rf"(?i:paso|etapa|fase) (\d+)(?:{_DASH} ?|\) | {_CAPITAL}|$)"
 _DECIMAL = re.compile(r"(\d{1,2}(?:\.[1-9]?\d)+)(?:\.-?|\))? (?=[¿\"“(]?[A-ZÁÉÍÓÚÑ])")
 _NUMBERED = re.compile(
     rf"\(?(?P<label>(?P<number>\d{{1,3}}|{_ROMAN}|[ivx]{{1,5}}|[a-zñA-Z]){_SUFFIX})"
-    r"(?P<close>\)\.?-?|\.?[-–]|\.)(?: |(?<=[-)])(?=[A-ZÁÉÍÓÚ])|(?<=\d\.)(?=[A-ZÁÉÍÓÚ][a-zá-ú]))"
+    r"(?P<close>\)\.?-?|\.?[-–]|\.)"
+    # With no space after it, it must not be the start of "45-H".
+    r"(?: |(?:(?<=\))|(?<=[.)]-))(?=[A-ZÁÉÍÓÚ])|(?<=-)(?=[A-ZÁÉÍÓÚ]\w)"
+    r"|(?<=\d\.)(?=[A-ZÁÉÍÓÚ][a-zá-ú]))"
 )
-_BARE_ROMAN = re.compile(r"([IVX]{2,6}) (?=[A-ZÁÉÍÓÚ][a-zá-ú])")
+_BARE_ROMAN = re.compile(rf"(([IVX]{{1,6}}){_SUFFIX}) (?!{_LATIN}\b)(?=[A-ZÁÉÍÓÚ][a-zá-ú])")
+# A decree prints dots in place of the articles that it leaves as they were.
+ELIDED = re.compile(
+    rf"(?i:art[ií]culos? )?(?:{_ORDINAL}|\d+[oº°]?){_SUFFIX}"
+    rf"(?P<range> (?i:al?|y) (?i:art[ií]culo )?(?:{_ORDINAL}|\d+[oº°]?){_SUFFIX})?"
+    rf"{_DASH} ?(?:\.\.\.|…)[.…]*"
+)
 _ROMAN_VALUES = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
 
 
@@ -75,7 +86,7 @@ def find_marker(text: str) -> Marker | None:
     if match := _NUMBERED.match(text):
         return Marker(match["label"], match.end(), _readings(match["number"], match["close"]))
     if match := _BARE_ROMAN.match(text):
-        return Marker(match[1], match.end(), _readings(match[1], ""))
+        return Marker(match[1], match.end(), _readings(match[2], ""))
     return None
 
 
@@ -105,11 +116,12 @@ def is_closed(text: str) -> bool:
 
 
 def is_title_like(text: str, most_words: int = 12) -> bool:
-    """Short, capitalised and not punctuated as a sentence is."""
+    """Short, capitalised, not punctuated as a sentence is, and with no blank to fill in."""
     opening = text.lstrip('¿¡"“«(')[:1]
     return (
         opening.isupper()
         and text.count(" ") < most_words
         and not text.endswith(",")
+        and "___" not in text
         and (not is_closed(text) or text.endswith("?"))
     )

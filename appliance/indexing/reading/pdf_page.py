@@ -1,4 +1,4 @@
-"""The words and rules of one PDF page, from its text layer or by OCR."""
+"""The words and rules of one PDF page, from its text layer."""
 
 import ctypes
 import math

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from appliance.indexing.reading.blocks import Block, Content, Paragraph, Table, text_cell
+from appliance.indexing.reading.blocks import Block, Content, Paragraph, Row, Table, text_cell
 from appliance.indexing.reading.decoding import read_text
 from appliance.indexing.reading.fields import as_field
 from appliance.indexing.reading.furniture import PAGE_COUNTER, strip_running
@@ -103,17 +103,17 @@ def _wrap_width(lines: list[str]) -> float:
 
 def _table(rows: list[tuple[str, str, int | None]], start: int) -> tuple[Table, int] | None:
     """The table whose columns are set off by bars, tabs or spaces from here, and where it ends."""
-    found: list[list[str]] = []
+    found: list[Row] = []
     end = start
     while end < len(rows):
-        raw = rows[end][0].strip()
+        raw, page = rows[end][0].strip(), rows[end][2]
         if not (found and _RULE.fullmatch(raw)):
             cells = raw.strip("|").split("|") if "|" in raw else re.split(r"\t+| {3,}", raw)
             marker = find_marker(f"{cells[0]} A")
             if len(cells) < 2 or (found and len(cells) != len(found[0])) or (marker and not found):
                 break
-            found.append(cells)
+            found.append(tuple(text_cell(cell, page=page) for cell in cells))
         end += 1
     if len(found) < 2:
         return None
-    return Table(tuple(tuple(map(text_cell, cells)) for cells in found)), end
+    return Table(tuple(found)), end

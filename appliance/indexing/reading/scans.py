@@ -26,15 +26,14 @@ _THICKEST_RULE = 3
 
 
 def read_scan(page: Any) -> PageMarks:
-    """The most legible reading of the page, which may have been scanned on its side."""
+    """The first legible reading of the page, which may have been scanned on its side."""
     scale = min(_SCALE, _MOST_PIXELS / max(page.get_size()))
     image = page.render(scale=scale, grayscale=True).to_pil().convert("L")
-    best = PageMarks(image.height / scale, ocr=True)
     for angle in (0, 180, 90, 270):
         marks, legible = _read(_straightened(image.rotate(angle, expand=True)), scale)
         if legible:
             return marks
-    return best
+    return PageMarks(image.height / scale, ocr=True)
 
 
 def _straightened(image: Image.Image) -> Image.Image:

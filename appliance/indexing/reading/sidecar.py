@@ -25,13 +25,9 @@ class _Sidecar(BaseModel):
     replaces: list[str] | str | None = None
 
 
-def sidecar_path(path: Path) -> Path:
-    return path.with_name(f"{path.name}.toml")
-
-
 def with_sidecar(document: Document, path: Path) -> Document:
     """The document read from `path`, with whatever its sidecar file sets."""
-    file = sidecar_path(path)
+    file = path.with_name(f"{path.name}.toml")
     if not file.is_file():
         return document
     try:

@@ -1,5 +1,6 @@
 """From blocks to sentences that know their headings, their list and their lead-in."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count, takewhile
@@ -16,14 +17,14 @@ from appliance.indexing.reading.lists import (
     is_procedure,
     with_bare_lists,
 )
-from appliance.indexing.reading.markers import Marker, find_marker
+from appliance.indexing.reading.markers import ELIDED, Marker, find_marker
 from appliance.indexing.reading.tables import Band, Record, as_blocks, read_rows
 from appliance.indexing.reading.titles import find_opening
 from appliance.knowledge.documents import Sentence
 from appliance.spanish.sentences import split_sentences
 from appliance.spanish.text import fold
 
-_LOOK_AHEAD = 12
+_LOOK_AHEAD = 11
 
 
 def unpack(blocks: Sequence[Block]) -> list[Block]:
@@ -69,26 +70,42 @@ class _Section:
         self._above = above
         self._title = title
         self._path: list[Heading] = []
-        self._start = len(sentences)
-        """The position at which the latest heading's text starts."""
+        self._starts = [len(sentences)]
+        """The positions at which the section starts, and then each heading in the path."""
         self._stack = ListStack()
         self._steps: dict[int, OpenList] = {}
         """Sequences whose steps are headings, by their depth in the path."""
         self._indent = 0.0
+        self._asides = range(0)
+        """The positions of the latest notes and boxes."""
         self._table_headers: dict[int, list[str]] = {}
 
     def read(self, blocks: Sequence[Block | Heading]) -> None:
-        for place, block in enumerate(blocks):
+        flow: list[Block | Heading] = []
+        asides: defaultdict[int, list[Block]] = defaultdict(list)
+        for block in blocks:
+            if isinstance(block, Paragraph) and block.aside:
+                asides[len(flow)].append(replace(block, aside=False))
+            else:
+                flow.append(block)
+        self._read_asides(asides.get(0, ()))
+        for place, block in enumerate(flow, 1):
+            after = flow[place : place + _LOOK_AHEAD]
             if isinstance(block, Heading):
                 self._heading(block)
             elif isinstance(block, Table):
                 self._table(block)
             elif marker := find_marker(block.text):
-                self._item(block, marker, blocks[place + 1 : place + _LOOK_AHEAD])
+                self._item(block, marker, after)
             else:
-                self._text(block, _next_markers(blocks[place + 1 : place + _LOOK_AHEAD]))
+                self._text(block, _next_markers(after))
+            self._read_asides(asides.get(place, ()))
         if self._path:
             self._close_heading()
+
+    @property
+    def _start(self) -> int:
+        return self._starts[-1]
 
     @property
     def _headings(self) -> tuple[str, ...]:
@@ -113,7 +130,7 @@ class _Section:
                 marker.style, 0, 0, len(self._sentences), lead_in, True, 0, pinned=True
             )
         self._path.append(heading)
-        self._start = len(self._sentences)
+        self._starts.append(len(self._sentences))
         if steps and marker:
             steps.value, steps.item = marker.readings[0][1], self._start
             self._steps[depth] = steps
@@ -122,10 +139,10 @@ class _Section:
             self._add(heading.source, [heading.text], steps)
 
     def _close_heading(self) -> None:
-        heading = self._path.pop()
+        source, empty = self._path.pop().source, self._starts.pop() == len(self._sentences)
         # A line that looked like a heading and has nothing under it was a statement.
-        if self._start == len(self._sentences) and heading.source.level is None:
-            self._add(heading.source, [heading.source.text], None)
+        if empty and source.level is None and not ELIDED.fullmatch(source.text):
+            self._add(source, [source.text], None)
 
     def _text(self, paragraph: Paragraph, ahead: list[Marker]) -> None:
         owner = self._stack.hold(paragraph.indent, ahead)
@@ -170,6 +187,8 @@ class _Section:
         """The sentence that introduces a list or a table that starts here."""
         parent = self._stack.lists[-1] if self._stack.lists else None
         last = len(self._sentences) - 1
+        if last in self._asides:
+            last = self._asides.start - 1
         if last < self._start:
             return None
         sentence = self._sentences[last]
@@ -223,6 +242,15 @@ class _Section:
 
     def _read_cell(self, blocks: Sequence[Block], headings: tuple[str, ...]) -> None:
         _Section(self._sentences, self._numbers, headings, self._title).read(unpack(blocks))
+
+    def _read_asides(self, blocks: Sequence[Block]) -> None:
+        """Beside an item they are a part of it, and they close no list."""
+        if blocks:
+            start = len(self._sentences)
+            beside = _Section(self._sentences, self._numbers, self._headings, self._title)
+            beside._stack.lists += [replace(top, pinned=True) for top in self._stack.lists[-1:]]
+            beside.read(blocks)
+            self._asides = range(start, len(self._sentences))
 
     def _clause(self) -> str:
         cited = any(heading.scheme == "legal" for heading in self._path)

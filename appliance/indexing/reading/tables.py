@@ -58,7 +58,8 @@ def as_blocks(table: Table) -> list[Block] | None:
     dated = {"version", "effective", "expires"}
     if len(rows) == 2 and len(rows[0]) == len(rows[1]) and not any(labels[1]):
         known = [fact for fact in labels[0] if fact]
-        if len(known) > max(1, len(labels[0]) / 2) and dated & set(known):
+        titled = fold(rows[0][0].text) == "titulo"
+        if titled or (len(known) > max(1, len(labels[0]) / 2) and dated & set(known)):
             return [_pair(label, value) for label, value in zip(*rows, strict=True)]
     if (
         any(fact in dated for fact in labels[0])
@@ -94,8 +95,21 @@ def _pairs(cells: deque[Cell]) -> Iterator[Block]:
         label = plain_pair or cell.text.endswith(":") or fact_named(cell.text[:60])
         if label and cells and not is_header_field(cells[0].text):
             yield _pair(cell, cells.popleft())
+        elif _is_labelled_box(cell):
+            yield _paragraph(cell.text, [cell])
         else:
             yield from cell.blocks
+
+
+def _is_labelled_box(cell: Cell) -> bool:
+    """A label with its value on the line below, as in a form."""
+    lines = [block.text for block in cell.blocks if isinstance(block, Paragraph)]
+    return (
+        1 < len(lines) == len(cell.blocks)
+        and len(cell.text) < 80
+        and not find_marker(lines[-1])
+        and [line.endswith(":") for line in lines] == [*[False] * (len(lines) - 2), True, False]
+    )
 
 
 def _pair(label: Cell, value: Cell) -> Paragraph:

@@ -8,7 +8,7 @@ from pathlib import Path
 import docx
 from lxml import etree
 
-from appliance.indexing.reading.blocks import Block, Cell, Content, Paragraph, Table
+from appliance.indexing.reading.blocks import Block, Cell, Content, Paragraph, Table, is_aside
 from appliance.indexing.reading.word_numbering import (
     Element,
     Numbering,
@@ -25,6 +25,8 @@ from appliance.spanish.text import tidy
 _LEFT_OUT = {"del", "moveFrom", "Fallback", "pPr", "sdtPr"}
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _OFF = (None, "0", "false", "off")
+_HIDING = ("vanish", "strike", "dstrike")
+_ASIDES = ("txbxContent", "footnoteReference", "endnoteReference")
 _WIDEST_SPAN = 64
 
 
@@ -85,26 +87,40 @@ class _Reader:
     def blocks(self, holder: Element) -> Iterator[Block]:
         for element in _find(holder, "p", "tbl"):
             if _name(element) == "tbl":
-                yield self._table(element)
+                yield from self._table(element)
                 continue
-            yield from self._paragraphs(element)
-            for extra in _find(element, "txbxContent", "footnoteReference", "endnoteReference"):
+            styles = self._styles.of_paragraph(element)
+            paragraphs = self._paragraphs(element, styles)
+            yield from paragraphs
+            for block in self._notes_and_boxes(element, styles):
+                # A box with no text beside it is the text, as on a cover.
+                if paragraphs and isinstance(block, Paragraph):
+                    block = replace(block, aside=True)
+                yield block
+
+    def _visible_runs(
+        self, paragraph: Element, styles: list[Element]
+    ) -> Iterator[tuple[Element, list[Element]]]:
+        """Each with the elements that format it, nearest first."""
+        for run in _find(paragraph, "r"):
+            sources = [run, *self._styles.chain(setting(run, "rPr/rStyle")), *styles]
+            if all(inherited(sources, f"rPr/{key}") in _OFF for key in _HIDING):
+                yield run, sources
+
+    def _notes_and_boxes(self, paragraph: Element, styles: list[Element]) -> Iterator[Block]:
+        if next(_find(paragraph, *_ASIDES), None) is None:
+            return
+        for run, _ in self._visible_runs(paragraph, styles):
+            for extra in _find(run, *_ASIDES):
                 key = _name(extra).removesuffix("Reference"), extra.get(f"{W}id")
                 yield from self.blocks(self._notes.pop(key, extra))
 
-    def _paragraphs(self, paragraph: Element) -> list[Paragraph]:
-        styles = self._styles.of_paragraph(paragraph)
+    def _paragraphs(self, paragraph: Element, styles: list[Element]) -> list[Paragraph]:
         names = [(setting(style, "name") or "").lower() for style in styles]
         if any(re.fullmatch(r"(?:toc|tdc|contents) \d|table of figures", name) for name in names):
             return []
         lines: list[list[tuple[str, bool, float]]] = [[]]
-        for run in _find(paragraph, "r"):
-            sources = [run, *self._styles.chain(setting(run, "rPr/rStyle")), *styles]
-            if any(
-                inherited(sources, f"rPr/{key}") not in _OFF
-                for key in ("vanish", "strike", "dstrike")
-            ):
-                continue
+        for run, sources in self._visible_runs(paragraph, styles):
             text = "".join(
                 (part.text or "") if _name(part) == "t" else _CHARACTERS.get(_name(part), "")
                 for part in run
@@ -138,8 +154,10 @@ class _Reader:
         level = _level(names, inherited([paragraph, *styles], "pPr/outlineLvl"))
         return join_broken_lines([replace(line, level=level, indent=indent) for line in found])
 
-    def _table(self, table: Element) -> Table:
+    def _table(self, table: Element) -> list[Block]:
+        """With the notes on its headers after it, or every row would repeat them."""
         rows: list[list[Cell]] = []
+        notes: list[Block] = []
         sources = [row for row in _find(table, "tr") if child(row, "trPr/del") is None]
         for source in sources:
             row = [Cell() for _ in range(_span(source, "trPr/gridBefore", 0))]
@@ -147,13 +165,16 @@ class _Reader:
                 above = rows[-1][len(row) : len(row) + 1] if rows else []
                 merged = setting(element, "tcPr/vMerge") not in (None, "restart")
                 cell = above[0] if merged and above else Cell(tuple(self.blocks(element)))
+                own = Cell(tuple(block for block in cell.blocks if not is_aside(block)))
+                if len(own.blocks) < len(cell.blocks) and (not rows or own.bold):
+                    notes += filter(is_aside, cell.blocks)
+                    cell = own
                 row += [cell] * _span(element, "tcPr/gridSpan", 1)
             rows.append(row)
         width = max(map(len, rows), default=0)
         headed = bool(sources) and setting(sources[0], "trPr/tblHeader") not in _OFF
-        return Table(
-            tuple((*row, *(Cell() for _ in range(width - len(row)))) for row in rows), headed
-        )
+        padded = tuple((*row, *(Cell() for _ in range(width - len(row)))) for row in rows)
+        return [Table(padded, headed), *notes]
 
 
 def _line(pieces: list[tuple[str, bool, float]]) -> Paragraph:

@@ -5,7 +5,8 @@ from datetime import date, datetime, time
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from pathlib import Path
 
-from openpyxl import load_workbook
+from openpyxl import Workbook, load_workbook
+from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.worksheet import Worksheet
 
 from appliance.errors import ApplianceError
@@ -21,7 +22,8 @@ from appliance.indexing.reading.grids import sheet_blocks
 from appliance.spanish.dates import write_date
 from appliance.spanish.text import tidy
 
-MOST_CELLS = 2_000_000
+_MOST_CELLS = 2_000_000
+_RANGE = re.compile(r"'?(?P<sheet>.+?)'?!(?P<cells>\$?[A-Z]+\$?\d+:\$?[A-Z]+\$?\d+)")
 _UNNAMED = re.compile(r"(?:hoja|sheet) ?\d*", re.IGNORECASE)
 
 
@@ -43,8 +45,9 @@ def read_sheets(path: Path) -> tuple[dict[str, list[Row]], list[str]]:
         formulas = load_workbook(file)
     sheets = {}
     warnings = []
+    choices = _choices(values)
     for sheet in values.worksheets:
-        if sheet.sheet_state != "visible":
+        if sheet.sheet_state != "visible" or _only_feeds(sheet, choices):
             continue
         if rows := _rows(sheet):
             sheets[sheet.title] = rows
@@ -57,6 +60,32 @@ def read_sheets(path: Path) -> tuple[dict[str, list[Row]], list[str]]:
                     "Recalculate the workbook in Excel and save it."
                 )
     return sheets, warnings[:10]
+
+
+def _choices(book: Workbook) -> list[CellRange]:
+    """The ranges from which drop-down lists on other sheets take their options."""
+    sources = {
+        rule.formula1.removeprefix("=")
+        for sheet in book.worksheets
+        for rule in sheet.data_validations.dataValidation
+        if rule.type == "list" and rule.formula1
+    }
+    places = (book.defined_names[s].value if s in book.defined_names else s for s in sources)
+    return [
+        CellRange(found["cells"], title=found["sheet"].replace("''", "'"))
+        for place in places
+        if (found := _RANGE.fullmatch(place))
+    ]
+
+
+def _only_feeds(sheet: Worksheet, choices: list[CellRange]) -> bool:
+    """Options with no header and nothing beside them say nothing."""
+    ranges = [cells for cells in choices if cells.title == sheet.title]
+    return bool(ranges) and all(
+        any(cell.coordinate in cells for cells in ranges)
+        for cell in sheet._cells.values()
+        if cell.value is not None
+    )
 
 
 def _rows(sheet: Worksheet) -> list[Row]:
@@ -74,8 +103,8 @@ def _rows(sheet: Worksheet) -> list[Row]:
     }
     columns = sorted({column for _, column in cells})
     height = max((row for row, _ in cells), default=0)
-    if height * len(columns) > MOST_CELLS:
-        raise ApplianceError(f"Sheet {sheet.title} has over {MOST_CELLS:,} cells. Split it.")
+    if height * len(columns) > _MOST_CELLS:
+        raise ApplianceError(f"Sheet {sheet.title} has over {_MOST_CELLS:,} cells. Split it.")
     for merged in sheet.merged_cells.ranges:
         if first := cells.get((merged.min_row, merged.min_col)):
             cells.update(dict.fromkeys(merged.cells, first))

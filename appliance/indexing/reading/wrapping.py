@@ -49,14 +49,18 @@ def join_broken_lines(lines: Sequence[Paragraph]) -> list[Paragraph]:
 def _continues(run: list[Paragraph], line: Line) -> bool:
     first, last, this = run[0], run[-1], line.content
     text, closed = this.text, is_closed(last.text)
-    lower = text[0].islower()
-    if abs(this.size - last.size) > 0.08 * last.size or this.level != last.level:
-        return lower and not closed and line.wrapped and not line.apart
+    marker = None if _opens_with_or(run, line) else find_marker(text)
+    lower = text[0].islower() and not marker
+    restyled = abs(this.size - last.size) > 0.08 * last.size or this.level != last.level
     if is_reform_note(first.text):
-        return not last.text[-1].isdigit() and not closed and (lower or text[0] in "(0123")
+        # Whatever is joined to a note is thrown away with it.
+        unfinished = not (closed or restyled or marker or last.text[-1].isdigit())
+        return unfinished and (lower or text[0] in "(0123")
+    if restyled:
+        return lower and not closed and line.wrapped and not line.apart
     if is_reform_note(text) or has_leader(last.text):
         return False
-    if marker := find_marker(text):
+    if marker:
         # "…conforme al artículo" may wrap just before "23. El plazo…".
         opens = closed or not marker.label or marker.follows(find_marker(first.text))
         return line.wrapped and not (opens or line.apart or _is_heading(run))
@@ -81,6 +85,17 @@ def _continues(run: list[Paragraph], line: Line) -> bool:
     if len(run) == 1 and _is_heading(run) and not (this.bold or text.isupper()):
         return False
     return line.wrapped
+
+
+def _opens_with_or(run: list[Paragraph], line: Line) -> bool:
+    """Word's hollow bullet is printed as the letter o, which is also a word."""
+    return (
+        line.content.text.startswith("o ")
+        and not run[0].text.startswith("o ")
+        and line.wrapped
+        and not (line.apart or is_closed(run[-1].text))
+        and line.content.indent < run[-1].indent + 2
+    )
 
 
 def _is_heading(run: list[Paragraph]) -> bool:

@@ -1,4 +1,13 @@
-"""Small PDF files, and ways to look at what was read."""
+"""Small PDF and Word files, and ways to look at what was read."""
+
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+
+W = nsdecls("w")
+
+
+def add_xml(document, xml):
+    document.element.body.insert(-1, parse_xml(xml.replace(">", f" {W}>", 1)))
 
 
 def texts(document):

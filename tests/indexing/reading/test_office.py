@@ -3,17 +3,13 @@ from datetime import datetime
 import docx
 import openpyxl
 import pptx
+import pytest
 from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
 from openpyxl.comments import Comment
+from openpyxl.workbook.defined_name import DefinedName
+from openpyxl.worksheet.datavalidation import DataValidation
 
-from tests.indexing.reading.samples import find, group_of, lead_in, texts
-
-W = nsdecls("w")
-
-
-def add_xml(document, xml):
-    document.element.body.insert(-1, parse_xml(xml.replace(">", f" {W}>", 1)))
+from tests.indexing.reading.samples import W, add_xml, find, group_of, lead_in, texts
 
 
 def numbered(document, text, level, list_id=90):
@@ -196,3 +192,49 @@ def test_a_csv_file_may_have_a_title_and_semicolons(read):
         "Comisiones 2027",
         ["Producto: Débito · Costo: $1,500.00"],
     )
+
+
+def test_the_blanks_and_boxes_of_a_form_head_nothing(read):
+    form = docx.Document()
+    form.add_heading("Formato de arqueo", 0)
+    boxes = ["Versión:\n2", "Billetes\nMXN:\n(2)", "Monedas:\n(3)"]
+    for cell, text in zip(form.add_table(1, 3).rows[0].cells, boxes, strict=True):
+        for line in text.split("\n"):
+            cell.add_paragraph(line)
+    for text in ["FECHA:____(1)____", "(4 )", "Se entrega el mismo día."]:
+        form.add_paragraph(text)
+
+    result = read(form, "a.docx")
+
+    assert result.edition.version == "2"
+    assert {sentence.headings for sentence in result.sentences} == {()}
+    assert texts(result)[1:] == [
+        "Billetes MXN: (2)",
+        "Monedas: (3)",
+        "FECHA:____(1)____",
+        "Se entrega el mismo día.",
+    ]
+
+
+def test_a_sheet_may_give_its_title_under_a_label(read):
+    book = openpyxl.Workbook()
+    for row in [["TÍTULO", "DESCRIPCIÓN"], ["Cuotas vigentes", "Por producto"], [], ["Detalle"]]:
+        book.active.append(row)
+
+    assert read(book, "a.xlsx").title == "Cuotas vigentes"
+
+
+@pytest.mark.parametrize("source", ["Tipos", "'Mis listas'!$A$1:$A$2"])
+def test_a_sheet_that_only_feeds_a_drop_down_list_is_left_out(read, source):
+    book = openpyxl.Workbook()
+    book.active.append(["Producto", "Plazo"])
+    book.active.append(["Débito", "10 días"])
+    book.active.add_data_validation(DataValidation("list", formula1=source, sqref="A2:A9"))
+    options = book.create_sheet("Mis listas")
+    options["A1"], options["A2"] = "Débito", "Nómina"
+    book.defined_names["Tipos"] = DefinedName("Tipos", attr_text="'Mis listas'!$A$1:$A$2")
+
+    assert texts(read(book, "a.xlsx")) == ["Producto: Débito · Plazo: 10 días"]
+
+    options["B2"] = "Sin comisión"
+    assert "Sin comisión" in texts(read(book, "a.xlsx"))[-1]

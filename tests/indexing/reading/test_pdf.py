@@ -166,3 +166,44 @@ def test_a_password_is_reported(read):
 
     with pytest.raises(ApplianceError, match="encrypted"):
         read(pdf(TITLE, trailer=lock), "a.pdf")
+
+
+@pytest.mark.parametrize(
+    ("note", "size"),
+    [("Inciso derogado DOF 10-01-2014", 8), ("Inciso reformado DOF 10-01-2014 (se recorre)", 10)],
+)
+def test_a_reform_note_at_the_foot_of_a_page_does_not_take_the_next_item(read, note, size):
+    first = write(72, 600, "Artículo 3.- Se multa:") + write(90, 630, "a) A los bancos;")
+    pages = TITLE + first + write(400, 650, note, size=size), write(90, 150, "b) A las filiales.")
+
+    document = read(pdf(*pages), "a.pdf")
+
+    assert texts(document) == ["Se multa:", "a) A los bancos;", "b) A las filiales."]
+
+
+def test_a_reform_note_of_two_lines_goes_whole(read):
+    note = ("Reforma DOF 18-07-2006: Derogó del artículo el entonces", "párrafo segundo")
+    page = write(72, 200, "Artículo 3.- Es gratuito.") + write(300, 220, *note, size=8)
+
+    assert texts(read(pdf(TITLE + page), "a.pdf")) == ["Es gratuito."]
+
+
+@pytest.mark.parametrize(
+    ("end", "rest"),
+    [
+        ("que le requiera la Comisión", "o Banco de México en sus visitas."),
+        ("de los artículos 45-A;", "45-H, tercer párrafo, y 46."),
+        ("que señala dicho artículo", "transitorio."),
+    ],
+)
+def test_a_wrapped_line_that_opens_like_an_item_or_a_heading_goes_on(read, end, rest):
+    first = f"Las instituciones conservarán en cada sucursal los expedientes {end}"
+
+    assert texts(read(pdf(TITLE + write(72, 200, first, rest)), "a.pdf")) == [f"{first} {rest}"]
+
+
+def test_the_letter_o_set_in_under_a_long_item_is_a_bullet(read):
+    item = "Comprobante de domicilio a nombre del titular, con no más de tres meses de emitido"
+    page = write(72, 200, f"• {item}") + write(95, 212, "o Recibo de luz", "o Predial")
+
+    assert texts(read(pdf(TITLE + page), "a.pdf")) == [item, "Recibo de luz", "Predial"]

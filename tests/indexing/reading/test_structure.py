@@ -143,6 +143,31 @@ def test_a_file_reads_the_same_however_it_was_saved(read, saved):
     assert read(saved, "POLITICA.TXT") == read(POLICY, "politica.txt")
 
 
+@pytest.mark.parametrize("space", ["\xa0", "\u202f"])
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("a.md", "# Cuotas\n\n| Producto | Costo |\n| --- | --- |\n| Débito | $1,500 |"),
+        ("a.txt", "Cuotas\n\nProducto    Costo\nDébito      $1,500"),
+        ("a.csv", 'Cuotas\nProducto, Costo\nDébito, "$1,500"'),
+    ],
+)
+def test_no_break_spaces_set_off_marks_columns_and_quotes(read, name, source, space):
+    document = read(source.replace(" ", space), name)
+
+    assert (document.title, texts(document)) == ("Cuotas", ["Producto: Débito · Costo: $1,500"])
+
+
+def test_front_matter_may_have_spaces_after_its_lines(read):
+    assert read("--- \nversion: 2.1 \n--- \n\nEs gratuito. \n").edition.version == "2.1"
+
+
+def test_the_rows_of_a_paged_text_know_their_page(read):
+    document = read("Es gratuito.\n\fProducto    Costo\nDébito      $50\n", "a.txt")
+
+    assert find(document, "Producto: Débito").page == 2
+
+
 @pytest.mark.parametrize(
     ("source", "headings"),
     [
@@ -150,6 +175,9 @@ def test_a_file_reads_the_same_however_it_was_saved(read, saved):
         ("4. Atención\n\n4.1 Plazos\n\nSon diez días.", ("4. Atención", "4.1 Plazos")),
         ("**PRIMERA.- Objeto.** Son diez días.", ("PRIMERA. Objeto",)),
         ("CLÁUSULA DÉCIMA SEGUNDA. Son diez días.", ("CLÁUSULA DÉCIMA SEGUNDA",)),
+        ("ARTICULO DECIMOCTAVO.- Son diez días.", ("Artículo DECIMOCTAVO",)),
+        ("Artículo 4.- Se expide la\n\nSon diez días.", ("Artículo 4",)),
+        ("Capítulo I\n\n**De los plazos.**\n\nSon diez días.", ("Capítulo I. De los plazos",)),
         ("7ª. Son diez días.", ("7ª",)),
         ("Artículo 2. Son diez días. No se prorrogan.", ("Artículo 2",)),
         ("Artículo 3. 90 días es el plazo. Son diez días más.", ("Artículo 3",)),
@@ -236,3 +264,25 @@ def test_cells_of_punctuation_leave_no_empty_sentence(read):
     document = read("| A | B |\n|-|-|\n| x | : |\n| **:** | |\n")
 
     assert texts(document) == ["A: x · B: :", ":"]
+
+
+def test_fractions_need_no_full_stop(read):
+    law = read("Artículo 1. Se multa a quien:\n\nI Cobre.\n\nI Bis Oculte.\n\nII. Mienta.")
+
+    assert [(s.clause, s.lead_in) for s in law.sentences[1:]] == [
+        (f"fracción {number}", 0) for number in ("I", "I Bis", "II")
+    ]
+
+
+def test_the_dots_that_stand_for_unchanged_articles_are_left_out(read):
+    law = read(
+        "Capítulo I\n\nArtículo 1. Es gratuito.\n\nArtículo 2.- ......\n\nTarda un día.\n\n"
+        "TERCERO A DÉCIMO SÉPTIMO.- ……..\n\nARTÍCULO SEGUNDO. ......\n\n"
+        "TRANSITORIOS\n\nÚnico. Rige desde hoy."
+    )
+
+    assert [(s.text, s.headings[-1]) for s in law.sentences] == [
+        ("Es gratuito.", "Artículo 1"),
+        ("Tarda un día.", "Artículo 2"),
+        ("Rige desde hoy.", "Único"),
+    ]
