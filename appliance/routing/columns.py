@@ -1,5 +1,7 @@
 """Which columns of the process table a question asks for, and which rows it selects."""
 
+import operator
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,6 +13,13 @@ from appliance.spanish.values import hours
 from appliance.spanish.vocabulary import Vocabulary
 
 SEVERITY_COLUMN = "nivel_criticidad"
+_BOUNDS = {
+    "at_most": operator.le,
+    "at_least": operator.ge,
+    "above": operator.gt,
+    "below": operator.lt,
+}
+_RANGE = re.compile(r"\b(?:entre|de) (?P<first>\w+(?: \w+){0,2}?) (?:y|a) \w+ (?P<unit>\w+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,12 +70,8 @@ def rows_selected(
     values = {
         key: {p.facts[key] for p in table.processes if key in p.facts} for key in table.labels
     }
-    if (limit := hours(" ".join(said))) and TIME_COLUMN in values:
-        above, below = (vocabulary.phrases[kind].found_in(said) for kind in ("above", "below"))
-        times = {value: time for value in values[TIME_COLUMN] if (time := hours(value))}
-        kept = [v for v, t in times.items() if (t > limit, t < limit) == (above, below)]
-        stems = {t.stem for t in terms if hours(f"{t.word} dias") or hours(f"2 {t.word}")}
-        return Selection(TIME_COLUMN, tuple(sorted(kept)), frozenset(stems))
+    if hours(" ".join(said)) and TIME_COLUMN in values:
+        return _by_time(said, terms, values[TIME_COLUMN], vocabulary)
     labels = set(words(" ".join(table.labels.values())))
     terms = [t for t in terms if t.word not in labels and not t.word.startswith("proces")]
 
@@ -89,3 +94,22 @@ def rows_selected(
     if vocabulary.phrases["negation"].found_in(said):
         chosen = values[key] - chosen
     return Selection(key, tuple(sorted(chosen)), frozenset(matched))
+
+
+def _by_time(
+    said: list[str], terms: Sequence[Term], values: set[str], vocabulary: Vocabulary
+) -> Selection:
+    text, phrases = " ".join(said), vocabulary.phrases
+    limit = hours(text) or 0.0
+    bound = next((kind for kind in _BOUNDS if phrases[kind].found_in(said)), None)
+    compare = _BOUNDS[bound] if bound else operator.eq
+    least = 0.0
+    if span := _RANGE.search(text):
+        least = hours(span["first"]) or hours(f"{span['first']} {span['unit']}") or 0.0
+        compare = operator.le if least else compare
+    negated = phrases["negation"].found_in(said)
+    times = {value: time for value in values if (time := hours(value))}
+    kept = [v for v, time in times.items() if (least <= time and compare(time, limit)) != negated]
+    stems = {t.stem for t in terms if hours(f"{t.word} dias") or hours(f"2 {t.word}")}
+    stems.update(map(stem, phrases[bound].words_in(said) if bound else ()))
+    return Selection(TIME_COLUMN, tuple(sorted(kept)), frozenset(stems))

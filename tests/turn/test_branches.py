@@ -5,6 +5,7 @@ import uuid
 import pytest
 
 from appliance.spanish.text import fold
+from appliance.turn.assistant import Assistant
 
 
 @pytest.fixture
@@ -62,6 +63,32 @@ def test_questions_across_processes_list_exactly_the_matching_rows(chat):
     ):
         response = chat(text)["response"]
         assert {name for name in names if f"\n{name}" in response} == expected, text
+
+
+@pytest.mark.parametrize(
+    ("bound", "days"),
+    [
+        ("tardan 5 días hábiles", {5}),
+        ("tardan 5 días hábiles o menos", {2, 5}),
+        ("tardan máximo cinco días", {2, 5}),
+        ("no tardan más de 5 días", {2, 5}),
+        ("tardan menos de 5 días", {2}),
+        ("tardan al menos 9 días", {9, 20}),
+        ("tardan 9 días o más", {9, 20}),
+        ("tardan entre 3 y 10 días", {5, 9}),
+        ("tardan de 48 horas a 6 días", {2, 5}),
+    ],
+)
+def test_a_bound_on_time_selects_its_rows(make_site, models, talk, bound, days):
+    rows = {2: "Altas", 5: "Bajas", 9: "Giros", 20: "Seguros"}
+    table = "proceso_id,nombre_proceso,area_responsable,tiempo_promedio_resolucion"
+    table += ",canal_atencion,nivel_criticidad\n"
+    table += "".join(
+        f"P{n},{name},Caja,{n} días hábiles,Sucursal,Baja\n" for n, name in rows.items()
+    )
+    assistant = Assistant(make_site({"corpus/procesos.csv": table}), models)
+    response = talk(assistant, f"¿Qué procesos {bound}?").reply.response
+    assert {n for n, name in rows.items() if f"\n{name}" in response} == days
 
 
 def test_a_particular_deadline_comes_from_the_policy_and_not_from_the_average(chat):
