@@ -18,6 +18,7 @@ _PASSAGE_CODE = (
     "spanish.text",
     "spanish.spelling",
     "knowledge.documents",
+    "knowledge.postings",
     "knowledge.schema",
     "knowledge.writer",
     "indexing.vectors",

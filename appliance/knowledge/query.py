@@ -33,7 +33,7 @@ class Term:
     def match(self, stems: frozenset[str]) -> float:
         if self.stem in stems:
             return 1.0
-        return 0.8 if any(synonym <= stems for synonym in self.synonyms) else 0.0
+        return 0.8 if any(map(stems.issuperset, self.synonyms)) else 0.0
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """The files and tables of a snapshot."""
 
-FORMAT = "2"
+FORMAT = "3"
 DATABASE = "knowledge.sqlite"
 VECTORS = "vectors.hnsw"
 SNAPSHOTS = "snapshots"
@@ -25,9 +25,8 @@ CREATE TABLE passages (
     nearby_stems TEXT NOT NULL, vector BLOB NOT NULL
 );
 CREATE INDEX passages_steps ON passages (id) WHERE step;
-CREATE VIRTUAL TABLE lexicon USING fts5(
-    stems, caption_stems, nearby_stems, content=passages, content_rowid=id, tokenize=ascii
-);
+CREATE TABLE postings (stem TEXT, document INTEGER, passages BLOB, PRIMARY KEY (stem, document))
+    WITHOUT ROWID;
 CREATE TABLE stems (stem TEXT PRIMARY KEY, passages INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE spellings (written TEXT PRIMARY KEY, word TEXT NOT NULL, uses INTEGER NOT NULL)
     WITHOUT ROWID;

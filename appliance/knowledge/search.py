@@ -13,8 +13,6 @@ from appliance.spanish.values import KINDS, holds
 
 NEAREST, MATCHING = 20, 40
 _BESIDE = 4
-# BM25 scores every passage that holds a term, so the commonest terms go when there are too many.
-_POSTINGS = 12_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,16 +43,16 @@ def search(query: Query, view: View, weights: Weights) -> list[Hit]:
 
 def coverage(terms: Sequence[Term], stems: frozenset[str]) -> float:
     """The weighted share of the terms that the stems hold."""
-    return sum(t.weight * t.match(stems) for t in terms) / (sum(t.weight for t in terms) + 0.2)
+    held, total = 0.0, 0.2
+    for term in terms:
+        held += term.weight * term.match(stems)
+        total += term.weight
+    return held / total
 
 
 def _match_stems(query: Query) -> list[str]:
     stems: list[str] = []
-    postings = 0
-    for term in sorted(query.terms, key=lambda term: term.frequency):
-        postings += term.frequency
-        if postings > _POSTINGS and stems:
-            break
+    for term in query.terms:
         stems += [term.stem] * (1 + term.asked) if term.frequency else []
         stems += [stem for synonym in term.synonyms[:3] for stem in sorted(synonym)]
     return stems

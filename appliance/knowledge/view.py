@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from appliance.knowledge.documents import Sentence
 from appliance.knowledge.passages import Passage, passage_id
+from appliance.knowledge.postings import JOINED, best_matches
 from appliance.knowledge.schema import POSITION_BITS
 from appliance.knowledge.snapshot import Snapshot
 from appliance.spanish.text import stem
@@ -46,16 +47,12 @@ class View:
 
     def matching(self, stems: Sequence[str], count: int) -> dict[int, float]:
         """BM25 by passage id. A stem given twice counts double."""
-        if not stems:
-            return {}
-        return dict(
-            self.snapshot.rows(
-                "SELECT rowid, -bm25(lexicon, 1.0, 0.6, 0.25) AS score FROM lexicon"
-                f" WHERE lexicon MATCH ? AND rowid >> {POSITION_BITS} NOT {_AMONG}"
-                " ORDER BY score DESC LIMIT ?",
-                (" OR ".join(map(_quoted, stems)), json.dumps([*self._excluded]), count),
-            )
+        sql = (
+            f"SELECT stem, {JOINED} FROM postings"
+            f" WHERE stem {_AMONG} AND document NOT {_AMONG} GROUP BY stem"
         )
+        found = self.snapshot.rows(sql, (json.dumps(stems), json.dumps([*self._excluded])))
+        return best_matches(stems, dict(found), self.snapshot.size, count)
 
     def frequencies(self, stems: Iterable[str]) -> dict[str, int]:
         """In how many passages each stem occurs. One that only unseen documents use is left out."""
@@ -68,8 +65,8 @@ class View:
         return not self._excluded or self._occurs(stem(word))
 
     def _occurs(self, stem: str) -> bool:
-        sql = f"SELECT 1 FROM lexicon(?) WHERE rowid >> {POSITION_BITS} NOT {_AMONG} LIMIT 1"
-        return bool(self.snapshot.rows(sql, (_quoted(stem), json.dumps([*self._excluded]))))
+        sql = f"SELECT 1 FROM postings WHERE stem = ? AND document NOT {_AMONG} LIMIT 1"
+        return bool(self.snapshot.rows(sql, (stem, json.dumps([*self._excluded]))))
 
     def with_vectors(self, ids: Iterable[int]) -> tuple[list[Passage], NDArray[np.float32]]:
         rows = self._rows(f"id {_AMONG}", json.dumps([*ids]))
@@ -124,7 +121,3 @@ def _trimmed(passages: list[Passage], start: int) -> list[Passage]:
         if passage.sentence.group == start or (lead_in is not None and start <= lead_in < end):
             end = passage.position + 1
     return passages[: end - start]
-
-
-def _quoted(stem: str) -> str:
-    return '"' + stem.replace('"', '""') + '"'

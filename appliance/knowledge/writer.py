@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from appliance.knowledge import schema
 from appliance.knowledge.documents import Document
 from appliance.knowledge.passages import Domain, Source, passage_id
+from appliance.knowledge.postings import postings_of
 from appliance.knowledge.processes import ProcessTable
 from appliance.spanish.spelling import WORD
 from appliance.spanish.text import fold
@@ -107,8 +108,8 @@ class SnapshotWriter:
             ))  # fmt: skip
         self._db.executemany(f"INSERT INTO passages VALUES ({','.join('?' * 16)})", rows)
         self._db.executemany(
-            "INSERT INTO lexicon (rowid, stems, caption_stems, nearby_stems) VALUES (?, ?, ?, ?)",
-            [(row[0], *row[12:15]) for row in rows],
+            "INSERT INTO postings VALUES (?, ?, ?)",
+            [(stem, source, packed) for stem, packed in self._postings(source).items()],
         )
         self._count_words(source, +1)
         self._added += (row[0] for row in rows)
@@ -124,9 +125,9 @@ class SnapshotWriter:
 
     def remove_document(self, source: int) -> None:
         self._count_words(source, -1)
-        self._db.execute(
-            "INSERT INTO lexicon (lexicon, rowid, stems, caption_stems, nearby_stems)"
-            f" SELECT 'delete', id, stems, caption_stems, nearby_stems {_passages_of(source)}"
+        self._db.executemany(
+            "DELETE FROM postings WHERE stem = ? AND document = ?",
+            [(stem, source) for stem in self._postings(source)],
         )
         self._removed += (key for (key,) in self._db.execute(f"SELECT id {_passages_of(source)}"))
         self._db.execute(f"DELETE {_passages_of(source)}")
@@ -136,6 +137,10 @@ class SnapshotWriter:
         sql = "SELECT text, vector FROM passages WHERE id = ?"
         text, vector = self._db.execute(sql, (passage_id(source, position),)).fetchone()
         return text, np.frombuffer(vector, np.float16).astype(np.float32)
+
+    def _postings(self, source: int) -> dict[str, bytes]:
+        sql = f"SELECT id, stems, caption_stems, nearby_stems {_passages_of(source)}"
+        return postings_of((key, columns) for key, *columns in self._db.execute(sql))
 
     def _count_words(self, source: int, sign: int) -> None:
         """Add a document's stems and spellings to the totals, or take them away."""

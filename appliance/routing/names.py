@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from appliance.knowledge.passages import IMPLICIT_DOMAIN, Domain
+from appliance.knowledge.postings import JOINED, in_sentence
 from appliance.knowledge.query import Term
 from appliance.knowledge.schema import POSITION_BITS
 from appliance.knowledge.snapshot import Snapshot
@@ -62,6 +63,6 @@ def _telling(domain: Domain, vocabulary: Vocabulary) -> list[str]:
 
 def _ownership(snapshot: Snapshot, domain: Domain, name_stem: str) -> float:
     """The share of the sentences with this stem that are in the domain's documents."""
-    sql = f"SELECT rowid >> {POSITION_BITS} FROM lexicon(?) LIMIT 5000"
-    sources = snapshot.rows(sql, (f'stems: "{name_stem}"',))
-    return (sum(source in domain.documents for (source,) in sources) + 5) / (len(sources) + 5)
+    sql = f"SELECT {JOINED} FROM postings WHERE stem = ? GROUP BY stem"
+    ids = [key for (packed,) in snapshot.rows(sql, (name_stem,)) for key in in_sentence(packed)]
+    return (sum(key >> POSITION_BITS in domain.documents for key in ids) + 5) / (len(ids) + 5)
