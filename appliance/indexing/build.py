@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
-from datetime import UTC, datetime
+from datetime import datetime, tzinfo
 from pathlib import Path
 
 from appliance.indexing.cache import CachedEmbedder
@@ -29,6 +29,7 @@ def build(
     library: Library,
     models: Models,
     progress: Progress,
+    zone: tzinfo,
 ) -> Manifest:
     """`earlier` is an intact snapshot made by the same recipe."""
     with closing(SnapshotWriter(folder, plan.vocabulary, earlier)) as writer:
@@ -48,7 +49,7 @@ def build(
         examples += _sentence_examples(writer, domains, sources)
         writer.set_table(plan.table)
         writer.set_domains(domains, fit_router(examples, len(domains)))
-        meta = {"built_at": datetime.now(UTC).isoformat(), **plan.table_meta}
+        meta = {"built_at": datetime.now(zone).isoformat(), **plan.table_meta}
         writer.finish(plan.embedder, vectors.shape[1], meta)
     originals: dict[str, tuple[str, ...]] = defaultdict(tuple)
     for version in filter(None, (*(term.version for term in plan.terms), plan.table_file)):

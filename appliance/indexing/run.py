@@ -184,7 +184,7 @@ def _build(
     new = Published(name=datetime.now(UTC).strftime("%Y%m%dT%H%M%S%f"))
     folder = private_folder(new.folder(site.data))
     try:
-        built = build(folder, plan, earlier, library, models, progress)
+        built = build(folder, plan, earlier, library, models, progress, site.settings.bank.timezone)
     except BaseException:
         shutil.rmtree(folder)
         raise
