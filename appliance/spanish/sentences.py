@@ -18,6 +18,7 @@ _OPENER = re.compile(
 )
 _STOP = re.compile(r"""(?<![.?!…])[.?!…]+["”»')\]]* (?=["“«(¿¡]*[A-ZÁÉÍÓÚÜÑ\d$])""")
 _NUMBER_LABEL = re.compile(r"(?:\w+ )?(?:[\d.]+[oº°]?|[IVXLC]+|[a-zA-Z])(?: [A-Z][a-zá]+)?")
+_ORDINAL, _INSERTED = re.compile(r"\d+[oº°]"), re.compile(r"(?:Bis|Ter|Qu[aá]ter)\b")
 # Longer than any label or abbreviation. Looking further back would take quadratic time.
 _LOOK_BACK = 80
 
@@ -40,6 +41,8 @@ def _ends(before: str, after: str) -> bool:
         return False
     word = before.rpartition(" ")[2].lstrip('("“«')
     folded = fold(word)
+    if _ORDINAL.fullmatch(word) and _INSERTED.match(after):
+        return False
     if folded == "no":
         return not (after[0].isdigit() or word == "No")
     if _CLOSING.fullmatch(folded) or (len(word) == 1 and word.isupper()):

@@ -15,6 +15,7 @@ from appliance.spanish.sentences import split_sentences
         ["Lo emite Valle, S.A. Institución de Banca Múltiple."],
         ["Firma el Lic. J. Pérez el 1o. de marzo con el oficio No. 45."],
         ["Cuesta $20.", "¿Tiene IVA?", "Dijo “no.”", "Abre a las 9 a.m.", "Se cierra a las 4."],
+        ["Rige el artículo 8o. Bis de la ley.", "Véase el 9o.", "Termina ahí."],
         ["Llene el anexo B.", "El gerente lo firma en 3 días.", "5 copias bastan."],
     ],
 )
