@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from appliance.errors import ApplianceError, UnavailableError
+from appliance.errors import UnavailableError
 from appliance.inference.chatml import build_prompt
 from appliance.inference.engine import Engine, Fork, Token
 from appliance.inference.grammar import one_of_each
@@ -54,7 +54,7 @@ def choose(
     grammar = one_of_each(groups)
     longest = sum(max(map(len, member.values())) for member in members)
     if longest > engine.context_tokens // 2:
-        raise ApplianceError(
+        raise UnavailableError(
             "The options are too long for the language model. Raise models.context_tokens."
         )
     prompt = build_prompt(system, user, longest, engine, deadline)

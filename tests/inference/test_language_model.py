@@ -118,7 +118,7 @@ class TestContract:
         assert chosen.values == {"capital": "Tokyo"}
 
     def test_options_too_long_are_refused(self, language_model):
-        with pytest.raises(ApplianceError, match="context_tokens"):
+        with pytest.raises(UnavailableError, match="context_tokens"):
             language_model.choose(SYSTEM, "hola", [Choice("x", ["uno " * 500, "dos"])])
 
     def test_writing_follows_the_grammar(self, language_model):
