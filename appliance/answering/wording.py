@@ -10,17 +10,14 @@ from appliance.knowledge.passages import IMPLICIT_DOMAIN, Passage
 from appliance.knowledge.processes import Process
 from appliance.knowledge.view import View
 from appliance.settings.section import read_toml
+from appliance.spanish.sayings import Sayings
 from appliance.spanish.text import words
 
-_TEXTS = read_toml(Path(__file__).with_name("wording.toml"))
+_FILE = Path(__file__).with_name("wording.toml")
+say, _TEXTS = Sayings(_FILE), read_toml(_FILE)
 _ARTICLES = {noun: article for article, nouns in _TEXTS["articles"].items() for noun in nouns}
 _MOST_SUBJECTS = 20
 _LONGEST_TITLE, _LONGEST_HEADING = 100, 40
-
-
-def say(key: str, **values: object) -> str:
-    template: str = _TEXTS[key]
-    return template.format(**values)
 
 
 def subjects(view: View) -> str:

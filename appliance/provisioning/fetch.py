@@ -1,7 +1,6 @@
 """Installing models: `stage` prepares them beside the ones in use, and `activate` switches."""
 
 import hashlib
-import os
 import shutil
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -26,6 +25,7 @@ from appliance.inference.installation import (
 from appliance.inference.installed import load_model
 from appliance.inference.language_model import LanguageModel
 from appliance.inference.reference import reference_outputs
+from appliance.knowledge.storage import flush
 from appliance.provisioning.convert import convert
 from appliance.provisioning.manifest import Listing, Manifest, read_manifest
 from appliance.provisioning.sources import (
@@ -198,7 +198,7 @@ def _prepare(site: Site, role: Role, name: str, listing: Listing, source: Path) 
                 running.callback(model.close)
             reference = reference_outputs(model)
         for path in draft.iterdir():
-            _flush(path)
+            flush(path)
         part = Part(
             source=name,
             from_path=local_path(name, site.root) is not None,
@@ -225,10 +225,5 @@ def _lock(site: Site) -> FileLock:
 def _write(path: Path, text: str) -> None:
     draft = path.with_suffix(".new")
     draft.write_text(text, encoding="utf-8")
-    _flush(draft)
+    flush(draft)
     draft.replace(path)
-
-
-def _flush(path: Path) -> None:
-    with path.open("rb") as file:
-        os.fsync(file.fileno())

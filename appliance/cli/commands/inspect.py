@@ -24,11 +24,12 @@ def command(file: Path, as_json: bool) -> None:
     import json
     from dataclasses import asdict
 
+    from appliance.indexing.corpus import TABLES
     from appliance.indexing.reading.files import read_document, with_sidecar
     from appliance.indexing.reading.process_table import read_process_table
 
     result: Document | ProcessTable
-    if file.name.lower() in ("procesos.csv", "procesos.xlsx"):
+    if file.name.lower() in TABLES:
         result = read_process_table(file)
         lines = _table_lines(result)
     else:
