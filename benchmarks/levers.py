@@ -1,7 +1,8 @@
 """What each lever is worth, on the second bank's single questions and near misses.
 
 Each row takes one lever away and gives the share answered right at the floor that lets through
-5% of near misses, so that no row needs a fit of its own. Then it compares the ways to route.
+5% of near misses, so that no row needs a fit of its own. Then it lets the language model choose
+the evidence, and compares the ways to route.
 """
 
 import argparse
@@ -14,8 +15,10 @@ from appliance.access.principal import COMMAND_LINE
 from appliance.evaluation import lessons
 from appliance.evaluation.calibrate import RememberingModels
 from appliance.evaluation.cases import Case
-from appliance.evaluation.figures import Rate
+from appliance.evaluation.figures import Rate, figures
 from appliance.evaluation.packaged_sites import prior
+from appliance.evaluation.qualify import Trial
+from appliance.evaluation.report_curve import with_findings
 from appliance.evaluation.runs import play
 from appliance.indexing.run import index
 from appliance.routing import opinion
@@ -51,6 +54,19 @@ def right_at_five_percent(assistant: Assistant, cases: list[Case], weights: dict
     floor = misses[len(misses) // 20]
     answerable = (scores.get(case, absent) for case in cases if case.answerable)
     return Rate.of(right and score > floor for score, right in answerable)
+
+
+def compare_evidence(assistant: Assistant, cases: list[Case]) -> None:
+    """At the served floor, since the model may only pick or refuse, and gives no score."""
+    trials = [Trial(assistant, play(assistant, case)) for case in cases]
+    chosen = [
+        with_findings(trial.result, writer.choose(trial.result.turn.findings), writer.excerpts.view)
+        for trial in trials
+        for writer in [trial.writer("evidence")]
+    ]
+    print(f"The gate alone: {figures([trial.result for trial in trials])}")
+    borderline = sum(trial.borderline for trial in trials)
+    print(f"The language model choosing on {borderline} borderline cases: {figures(chosen)}")
 
 
 def compare_routing(assistant: Assistant, cases: list[Case]) -> None:
@@ -95,6 +111,7 @@ def main() -> None:
                 rate = right_at_five_percent(assistant, cases, calibration.gate)
             print(f"Without {lever}: {rate}", flush=True)
         if not brief:
+            compare_evidence(assistant, cases)
             compare_routing(assistant, [case for case in cases if case.source])
 
 

@@ -1,6 +1,7 @@
 """Turns the training sites into questions with their right and wrong sentences."""
 
 import tempfile
+import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from appliance.routing.context import Topic
 from appliance.turn.assistant import Assistant
 
 SITES = Path(__file__).with_name("sites")
+INTENTS = Path(__file__).with_name("intents")
 
 
 @dataclass(frozen=True)
@@ -40,11 +42,19 @@ def examples_of(folder: Path, models: Models) -> list[Example]:
         _, ask = desk.gather(desk.read(case.turns[-1], view), topic, view)
         document = documents.get(case.source or "", [])
         right = [passage for passage in document if case.is_evidence(passage.sentence.text)]
-        wrong = [hit.passage for hit in ask.hits if not _partly_right(hit.passage, right)]
+        wrong = [hit.passage for hit in ask.hits[:12] if not _partly_right(hit.passage, right)]
         if right or not case.answerable:
             query = query_text(" ".join(earlier), last)
             examples.append(Example(folder.name, query, right, wrong, document))
     return examples
+
+
+def intent_families() -> list[list[list[str]]]:
+    """For each file, the messages of each of its intents, which are easily mistaken."""
+    return [
+        list(tomllib.loads(path.read_text(encoding="utf-8")).values())
+        for path in sorted(INTENTS.glob("*.toml"))
+    ]
 
 
 def _partly_right(passage: Passage, right: list[Passage]) -> bool:

@@ -16,7 +16,7 @@ from appliance.spanish.vocabulary import Vocabulary
 _BRIEF, _AMPLE, _STATUTE = 580, 860, 1160
 _LONG_SENTENCE = 300
 _LONGEST_LIST = 6000
-_RIVAL, _OUTSIDER = 0.1, 0.02
+_RIVAL, _OUTSIDER = 0.1, 0.005
 """The chance of being the best sentence that earns ample room, and that earns any."""
 _MOST_SENTENCES = 3
 

@@ -10,9 +10,10 @@ from appliance.knowledge.query import Query
 from appliance.knowledge.search import Hit
 from appliance.settings.calibration import Calibration, Features, log_share, probability, shares
 
-ROUNDS = (4, 8)
-"""How many candidates are reranked at first, and in all when the first ones settle nothing."""
-SETTLED = 0.9
+ROUNDS = (2, 4, 8)
+"""How many candidates have been reranked after each round."""
+_WORTH_A_ROUND = 0.02
+"""The chance that the answer so far is wrong, times that of a later candidate being the best."""
 _NEGLIGIBLE = 0.003
 
 
@@ -43,7 +44,9 @@ class Gate:
         judgement = Judgement([], {}, 0.0)
         evidence: list[Features] = []
         for depth in ROUNDS:
-            if not (batch := hits[len(evidence) : depth]) or judgement.probability > SETTLED:
+            batch, unread = hits[len(evidence) : depth], hits[len(evidence) :]
+            doubt = (1 - judgement.probability) * sum(hit.share for hit in unread)
+            if not batch or (evidence and doubt < _WORTH_A_ROUND):
                 break
             texts = [hit.passage.headed for hit in batch]
             logits = self.reranker.score(query.text, texts) if self.reranker else [0.0] * len(texts)

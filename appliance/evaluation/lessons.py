@@ -17,10 +17,10 @@ from appliance.turn.assistant import Assistant
 
 
 def near_miss_weight(cases: Sequence[Case]) -> float:
-    """A wrong answer costs more than silence, so a near miss counts double. Where near misses are
-    few it counts for more, until they outweigh the questions that sentences answer by half."""
+    """A wrong answer costs more than silence, so a near miss counts for more; and for more still
+    where near misses are few, so that they always outweigh the questions that sentences answer."""
     near_misses = sum(case.kind == "unanswerable" for case in cases)
-    return max(2.0, 1.5 * sum(map(_quotes_sentences, cases)) / max(1, near_misses))
+    return max(2.5, 1.75 * sum(map(_quotes_sentences, cases)) / max(1, near_misses))
 
 
 def ranking(result: Result, _: Assistant) -> Iterator[Observation]:

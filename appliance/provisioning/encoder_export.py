@@ -78,15 +78,17 @@ def export_reranker(model: Any, folder: Path) -> None:
 
     with ExitStack() as hooks:
         if model.config.model_type in ("bert", "roberta", "xlm-roberta"):
-            # These heads read only the first token, so after the last attention the other tokens
-            # can be dropped: three quarters of one layer's work, and no change in the result.
-            after_attention = model.base_model.encoder.layer[-1].attention.output
-            hooks.enter_context(
-                after_attention.register_forward_pre_hook(
-                    lambda _, inputs: tuple(states[:, :1] for states in inputs)
-                )
-            )
+            hooks.enter_context(first_token_only(model))
         _export(model, model.get_input_embeddings(), forward, folder)
+
+
+def first_token_only(model: Any) -> Any:
+    """A BERT head reads only the first token, so after the last attention the other tokens can be
+    dropped: three quarters of one layer's work, and no change in the result. Gives the hook."""
+    after_attention = model.base_model.encoder.layer[-1].attention.output
+    return after_attention.register_forward_pre_hook(
+        lambda _, inputs: tuple(states[:, :1] for states in inputs)
+    )
 
 
 def _export(model: Any, tokens: Any, forward: Callable[[Any, Any], Any], folder: Path) -> None:

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from appliance.answering.conflicts import rivals_of_passage
 from appliance.answering.excerpts import Excerpts
-from appliance.answering.gate import SETTLED
 from appliance.answering.specialist import Finding
 from appliance.inference.language_model import Choice, Chosen, LanguageModel
 
 FIELD, NONE = "oracion", "ninguna"
+SETTLED = 0.9
 _MOST_SHOWN, _MOST_CHARACTERS = 4, 600
 _INSTRUCTIONS = f"""Un empleado de banco hace una pregunta. Responde en JSON.
 {FIELD}: el número de la oración que da justo el dato que pide, o "{NONE}" si ninguna lo da.
