@@ -45,7 +45,7 @@ def xquad(root: Path, data: Path, half: int) -> list[Case]:
     cases = []
     for number, article in enumerate(_json(data / "questions" / "xquad.es.json")["data"]):
         paragraphs = article["paragraphs"]
-        kept = [p for index, p in enumerate(paragraphs) if index != number % 5]
+        kept = [p for index, p in enumerate(paragraphs) if index != (number + 2 * half) % 5]
         text = "\n\n".join(
             [f"# {article['title'].replace('_', ' ')}", *(p["context"] for p in kept)]
         )

@@ -53,8 +53,8 @@ def calibrate(
                 for name in names:
                     heavier = case.kind == "unanswerable" and name in ("gate", "lookup")
                     taught[name] += (
-                        replace(observation, weight=near_miss if heavier else 1.0)
-                        for observation in getattr(lessons, name)(result, assistant)
+                        replace(seen, weight=seen.weight * near_miss) if heavier else seen
+                        for seen in getattr(lessons, name)(result, assistant)
                     )
         fitted = {
             name: fit(taught[name], getattr(prior, name), max(stiffness, _LEAST_PULL.get(name, 0)))

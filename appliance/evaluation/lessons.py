@@ -77,7 +77,9 @@ def gate(result: Result, assistant: Assistant) -> Iterator[Observation]:
             continue
         quoted = Excerpts(view, assistant.vocabulary).quote(finding.ask.query, judgement.candidates)
         right = _would_be_right(result, replace(finding, facts=None, passages=quoted), view)
-        yield yes_or_no(judgement.features, right)
+        # The invented near misses on other subjects than a bank's are easier than real ones.
+        foreign = judgement.features["unlike_work"] and not result.case.answerable
+        yield replace(yes_or_no(judgement.features, right), weight=3.0 if foreign else 1.0)
 
 
 def lookup(result: Result, assistant: Assistant) -> Iterator[Observation]:
