@@ -108,7 +108,7 @@ class Desk:
             with watch.stage("model"):
                 route = self._router.with_model(route, whole.query, self._models.language_model)
                 asks = self._with_lookups(asks, route, view)
-        if across or vague:
+        if across or vague or any(map(_outright, asks)):
             route = replace(route, in_scope=max(route.in_scope, SURE))
         signals = Signals(
             wants_person=message.wants_person,
@@ -204,6 +204,12 @@ def _courtesy(message: Message) -> Decision:
 def _across_processes(ask: Ask) -> bool:
     lookup = ask.lookup
     return bool(lookup and lookup.probability >= FLOOR and lookup.across)
+
+
+def _outright(ask: Ask) -> bool:
+    """A process, a column and nothing else is in scope, however little else the site has."""
+    lookup = ask.lookup
+    return bool(lookup and lookup.facts and lookup.probability >= FLOOR and not lookup.particular)
 
 
 def _wholly_across(ask: Ask) -> bool:

@@ -53,11 +53,12 @@ def freeze(root, target):
             add_account(db, COMMAND_LINE, "caja1", PASSWORD, (), ())
             token = create_token(db, COMMAND_LINE, "invented")
         facts = {"folio": folio, "head": str(verify(records)), "invented_token": token}
-    shutil.rmtree(target, ignore_errors=True)
     copy_database(site.data / FILE, target / FILE)
     (target / "facts.json").write_text(json.dumps(facts, indent=1) + "\n")
 
 
 if __name__ == "__main__":
+    if (release := RELEASES / version("appliance")).exists():
+        raise SystemExit(f"{release} is frozen already. Raise the version and install again.")
     with tempfile.TemporaryDirectory() as scratch:
-        freeze(Path(scratch), RELEASES / version("appliance"))
+        freeze(Path(scratch), release)
