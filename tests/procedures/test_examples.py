@@ -45,7 +45,7 @@ def test_the_shop(visit):
 
 
 def test_the_shop_asks_a_person_when_unsure(visit, tmp_path):
-    reply = visit("shop")("el pago del equipo")
+    reply = visit("shop")("cambiar el correo")
     assert reply["outcome"] == "handoff" and reply["ticket"]["status"] == "waiting"
 
 
