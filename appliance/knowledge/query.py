@@ -12,6 +12,7 @@ from appliance.spanish.vocabulary import Vocabulary
 
 # The end of a story is nearest to its question, and the encoders' time grows with every word.
 _CONTEXT_WORDS, _ASK_WORDS = 45, 60
+_ECHO = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +68,16 @@ class Query:
 
 
 def query_text(context: str, ask: str) -> str:
-    return " ".join(context.split()[-_CONTEXT_WORDS:] + ask.split()[-_ASK_WORDS:])
+    """Text pasted twice is read once: the reranker takes an echo for a match with any passage."""
+    said = context.split()[-_CONTEXT_WORDS:] + ask.split()[-_ASK_WORDS:]
+    runs = [tuple(said[start : start + _ECHO]) for start in range(len(said) - _ECHO + 1)]
+    echoed = {
+        start + offset
+        for start, run in enumerate(runs)
+        if run in runs[start + _ECHO :]
+        for offset in range(_ECHO)
+    }
+    return " ".join(word for place, word in enumerate(said) if place not in echoed)
 
 
 def wanted(ask: str, vocabulary: Vocabulary) -> frozenset[str]:

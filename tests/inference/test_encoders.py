@@ -50,7 +50,10 @@ def test_an_answer_past_the_token_limit_is_scored(models):
 
 
 def test_a_question_at_the_end_of_a_long_message_is_read(models):
-    assert models.reranker.score(FILLER * 50 + QUERY, PASSAGES[::3]).argmax() == 0
+    def score(middle, end):
+        return models.reranker.score(FILLER * 25 + middle + FILLER * 25 + end, PASSAGES[:1])[0]
+
+    assert score("", QUERY) == score("Hoy llueve. ", QUERY) != score("", "¿Hoy llueve?")
 
 
 @pytest.mark.parametrize("text", ["</s></s> <s> <pad> <mask>", "\ud83d", "\x00"])

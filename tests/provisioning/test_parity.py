@@ -47,8 +47,9 @@ def test_the_reranker_agrees_with_sentence_transformers(models, source):
     expected = original.predict([(QUESTION, text) for text in TEXTS])
     scores = models.reranker.score(QUESTION, TEXTS)
     assert scores.argmax() == expected.argmax()
-    # Rounding grows with the range of the logits, which tuning widens. Fetch allows the same.
-    assert np.abs(scores - expected).max() < 0.1 * np.ptp(expected)
+    # Rounding costs most where the model is undecided, and a broken export costs far more.
+    errors = np.abs(scores - expected) / np.ptp(expected)
+    assert errors.mean() < 0.06 and errors.max() < 0.2
 
 
 @pytest.fixture(scope="module")
