@@ -5,7 +5,6 @@ Its people, password and keys are invented, and protect nothing.
 """
 
 import json
-import shutil
 import tempfile
 from contextlib import closing
 from importlib.metadata import version
