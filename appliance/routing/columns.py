@@ -70,8 +70,8 @@ def rows_selected(
     values = {
         key: {p.facts[key] for p in table.processes if key in p.facts} for key in table.labels
     }
-    if hours(" ".join(said)) and TIME_COLUMN in values:
-        return _by_time(said, terms, values[TIME_COLUMN], vocabulary)
+    if (limit := hours(" ".join(said))) and TIME_COLUMN in values:
+        return _by_time(limit, said, terms, values[TIME_COLUMN], vocabulary)
     labels = set(words(" ".join(table.labels.values())))
     terms = [t for t in terms if t.word not in labels and not t.word.startswith("proces")]
 
@@ -97,10 +97,9 @@ def rows_selected(
 
 
 def _by_time(
-    said: list[str], terms: Sequence[Term], values: set[str], vocabulary: Vocabulary
+    limit: float, said: list[str], terms: Sequence[Term], values: set[str], vocabulary: Vocabulary
 ) -> Selection:
     text, phrases = " ".join(said), vocabulary.phrases
-    limit = hours(text) or 0.0
     bound = next((kind for kind in _BOUNDS if phrases[kind].found_in(said)), None)
     compare = _BOUNDS[bound] if bound else operator.eq
     least = 0.0

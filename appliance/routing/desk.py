@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from appliance.inference.installed import Models
-from appliance.knowledge.asks import Ask
+from appliance.knowledge.asks import Ask, Lookup
 from appliance.knowledge.query import Query, Term, query_text, wanted, weigh
 from appliance.knowledge.search import search
 from appliance.knowledge.snapshot import Snapshot
@@ -186,8 +186,7 @@ class Desk:
         return sum(bool(domain.documents & using) for domain in domains) > 2
 
     def _entities(self, query: Query, asks: list[Ask]) -> dict[str, object]:
-        lookups = [ask.lookup for ask in asks if ask.lookup and ask.lookup.probability >= FLOOR]
-        facts = [lookup.facts for lookup in lookups if lookup.facts]
+        facts = [lookup.facts for lookup in map(_accepted, asks) if lookup and lookup.facts]
         kind = opinion.FACTS if len(facts) == len(asks) else opinion.BOTH
         return {
             "tipo_consulta": kind if facts else opinion.STEPS,
@@ -201,15 +200,19 @@ def _courtesy(message: Message) -> Decision:
     return Decision(message, choose(signals), signals, Inquiry("", ()))
 
 
+def _accepted(ask: Ask) -> Lookup | None:
+    return ask.lookup if ask.lookup and ask.lookup.probability >= FLOOR else None
+
+
 def _across_processes(ask: Ask) -> bool:
-    lookup = ask.lookup
-    return bool(lookup and lookup.probability >= FLOOR and lookup.across)
+    lookup = _accepted(ask)
+    return bool(lookup and lookup.across)
 
 
 def _outright(ask: Ask) -> bool:
     """A process, a column and nothing else is in scope, however little else the site has."""
-    lookup = ask.lookup
-    return bool(lookup and lookup.facts and lookup.probability >= FLOOR and not lookup.particular)
+    lookup = _accepted(ask)
+    return bool(lookup and lookup.facts and not lookup.particular)
 
 
 def _wholly_across(ask: Ask) -> bool:
