@@ -1,4 +1,4 @@
-"""How long a procedure step takes, and how well the town hall routes unseen messages."""
+"""How long a procedure step takes, and how well unseen messages start one and are routed."""
 
 import argparse
 import json
@@ -6,6 +6,7 @@ import shutil
 import statistics
 import tempfile
 import time
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from appliance.records.database import Records
 from appliance.settings.site import load_site
 from appliance.turn.assistant import Assistant
 from appliance.turn.commit import converse
-from appliance.turn.pipeline import route_alone
+from appliance.turn.pipeline import State, decide, route_alone
 
 ROOT = Path(__file__).parent.parent
 TELLER = Principal("token:1", "caja1")
@@ -50,9 +51,27 @@ def time_steps(assistant: Assistant, rounds: int) -> None:
     print(f"procedure step, 95th percentile: {slow:.1f} ms")
 
 
+def read_messages(path: str) -> list[dict]:
+    return [json.loads(line) for line in (ROOT / path).read_text(encoding="utf-8").splitlines()]
+
+
+def score_starts(assistant: Assistant) -> None:
+    requests, others = Counter(), Counter()
+    for case in read_messages("benchmarks/cases/starts.jsonl"):
+        turn = decide(assistant, TELLER, case["text"], State(), assistant.site.today())
+        run, wanted = turn.state.run, assistant.flows.get(case["procedure"])
+        if not wanted:
+            others["started" if run else "not started"] += 1
+        elif run:
+            requests["started" if run.flow == wanted.id else "another started"] += 1
+        else:
+            requests["offered" if wanted.name in turn.reply.options else "missed"] += 1
+    print(f"{requests.total()} requests to start: {dict(requests)}")
+    print(f"{others.total()} other messages: {dict(others)}")
+
+
 def score_routing(assistant: Assistant) -> None:
-    lines = (ROOT / "examples/town_hall/unseen.jsonl").read_text(encoding="utf-8").splitlines()
-    cases = [json.loads(line) for line in lines]
+    cases = read_messages("examples/town_hall/unseen.jsonl")
     routed = [route_alone(assistant, TELLER, case["text"])["domain"] for case in cases]
     right = sum(domain == case["domain"] for domain, case in zip(routed, cases, strict=True))
     share = f"{right}/{len(cases)} = {right / len(cases):.1%}"
@@ -65,7 +84,9 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=50, help="procedures to run")
     rounds = parser.parse_args().rounds
     with closing(Models(load_site(ROOT))) as models, tempfile.TemporaryDirectory() as folder:
-        time_steps(indexed_copy(ROOT, Path(folder, "bank"), models), rounds)
+        bank = indexed_copy(ROOT, Path(folder, "bank"), models)
+        time_steps(bank, rounds)
+        score_starts(bank)
         score_routing(indexed_copy(ROOT / "examples/town_hall", Path(folder, "town"), models))
 
 

@@ -59,10 +59,11 @@ def _finding(batch: list[Example], embed: Embed) -> torch.Tensor:
         gold = example.right[0]
         document = Document(gold.source.title, tuple(p.sentence for p in example.document))
         recipes[gold] = ingredients(document, gold.position)
-    texts = sorted({text for r in recipes.values() for text, _ in r} | {e.query for e in batch})
+    asked = [example.as_asked() for example in batch]
+    texts = sorted({text for r in recipes.values() for text, _ in r}.union(asked))
     vectors = dict(zip(texts, embed(texts), strict=True))
     sentences = torch.stack([sum(w * vectors[text] for text, w in r) for r in recipes.values()])
-    queries = torch.stack([vectors[example.query] for example in batch])
+    queries = torch.stack([vectors[query] for query in asked])
     right = torch.tensor([[gold in example.right for gold in recipes] for example in batch])
     return _contrast(queries @ normalize(sentences).T, right)
 

@@ -1,5 +1,6 @@
 """Turns the training sites into questions with their right and wrong sentences."""
 
+import random
 import tempfile
 import tomllib
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from appliance.turn.assistant import Assistant
 
 SITES = Path(__file__).with_name("sites")
 INTENTS = Path(__file__).with_name("intents")
+CHATTER = Path(__file__).with_name("chatter.txt").read_text(encoding="utf-8").splitlines()[1:]
+_CHATTY, _SHORT_QUERY = 0.2, 30
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,11 @@ class Example:
     """What the first stage found instead, best first."""
     document: list[Passage]
     """All of the document that holds the first right sentence."""
+
+    def as_asked(self) -> str:
+        """The query, now and then after a story that has nothing to do with it."""
+        chatty = random.random() < _CHATTY and len(self.query.split()) < _SHORT_QUERY
+        return f"{random.choice(CHATTER)} {self.query}" if chatty else self.query
 
 
 def examples_of(folder: Path, models: Models) -> list[Example]:

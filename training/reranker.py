@@ -51,7 +51,8 @@ def tune(examples: Sequence[Example], base: Path, delta: Path) -> None:
     def play(contest: Contest) -> None:
         example, rivals = contest.example, contest.rivals()
         right = random.sample(example.right, min(1, len(example.right)))
-        logits = [score(example.query, passage) for passage in (*right, *rivals)]
+        query = example.as_asked()
+        logits = [score(query, passage) for passage in (*right, *rivals)]
         scores = torch.stack(logits).detach().requires_grad_()
         loss = _loss(scores, answerable=bool(right))
         for logit, slope in zip(logits, torch.autograd.grad(loss, scores)[0], strict=True):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from appliance.answering.gate import Candidate
-from appliance.knowledge.passages import Passage
+from appliance.knowledge.passages import IMPLICIT_DOMAIN, Passage
 from appliance.knowledge.query import Query
 from appliance.knowledge.search import coverage
 from appliance.knowledge.view import View
@@ -31,8 +31,8 @@ class Excerpts:
         best = candidates[0].passage
         quoted = self._complete(query, best)
         ample = _STATUTE if len(best.sentence.text) > _LONG_SENTENCE else _AMPLE
-        chosen = 1
-        for other in candidates[1:]:
+        chosen, own = 1, self._documents_beside(best)
+        for other in (c for c in candidates[1:] if c.passage.source.id in own):
             least = _OUTSIDER if other.passage.source == best.source else 2 * _RIVAL
             if chosen < _MOST_SENTENCES and other.share > least and other.passage not in quoted:
                 more = _joined(quoted, self._complete(query, other.passage))
@@ -44,6 +44,12 @@ class Excerpts:
             if _length(more) <= _BRIEF and not after.sentence.text.endswith(":"):
                 return more
         return quoted
+
+    def _documents_beside(self, best: Passage) -> frozenset[int]:
+        """The best sentence settles the domain, and the rest of a reply is from its documents."""
+        domains = self.view.snapshot.domains.values()
+        own = (d for d in domains if best.source.id in d.documents or d.id == IMPLICIT_DOMAIN)
+        return frozenset().union(*(domain.documents for domain in own))
 
     def _complete(self, query: Query, passage: Passage) -> list[Passage]:
         sentence, source = passage.sentence, passage.source.id

@@ -1,48 +1,21 @@
 """Finds the sources for each thing asked: table rows, a procedure, passages, or none."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from appliance.answering.conflicts import rivals_of_passage, rivals_of_row
 from appliance.answering.excerpts import Excerpts
-from appliance.answering.gate import Gate, Judgement
-from appliance.knowledge.asks import Ask
-from appliance.knowledge.facts import FactQuery, find_facts
-from appliance.knowledge.passages import IMPLICIT_DOMAIN, Passage
-from appliance.knowledge.processes import Process
+from appliance.answering.findings import Facts, Finding
+from appliance.answering.gate import Gate
+from appliance.answering.rows import second_look
+from appliance.knowledge.asks import Ask, Lookup
+from appliance.knowledge.facts import find_facts
+from appliance.knowledge.passages import IMPLICIT_DOMAIN
 from appliance.knowledge.search import Hit
 from appliance.knowledge.view import View
 from appliance.spanish.vocabulary import Vocabulary
 
 _LIKELY_RIVAL = 0.4
-
-
-@dataclass(frozen=True, slots=True)
-class Facts:
-    query: FactQuery
-    rows: list[Process]
-    probability: float
-
-
-@dataclass(frozen=True, slots=True)
-class Finding:
-    ask: Ask
-    facts: Facts | None = None
-    passages: Sequence[Passage] = ()
-    """Best first."""
-    probability: float = 0.0
-    """That the passages answer."""
-    rivals: Mapping[int, float] = field(default_factory=dict)
-    """Passages that give another value, by id, each with its own probability."""
-    judgement: Judgement | None = None
-
-    @property
-    def conflict(self) -> bool:
-        return bool(self.rivals)
-
-    @property
-    def answered(self) -> bool:
-        return bool(self.facts or self.passages)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,15 +31,31 @@ class Specialist:
         lookup = ask.lookup if ask.lookup and ask.lookup.probability >= self.floor else None
         if lookup and lookup.steps:
             return Finding(ask, passages=lookup.steps, probability=lookup.probability)
-        facts = None
-        if lookup and lookup.facts:
-            rows = find_facts(self.view.snapshot, lookup.facts)
-            facts = Facts(lookup.facts, rows, lookup.probability) if rows else None
-            if facts and not lookup.loose and (lookup.across or not lookup.particular):
-                one = len(rows) == 1
-                rivals = rivals_of_row(rows[0], ask.hits, self.view, self.vocabulary) if one else []
-                return self._with_rivals(Finding(ask, facts), rivals)
-        return self._from_passages(Finding(ask, facts))
+        finding = Finding(ask, self._facts(lookup))
+        if (
+            lookup
+            and finding.facts
+            and not lookup.loose
+            and (lookup.across or not lookup.particular)
+        ):
+            return self._with_row_rivals(finding)
+        finding = self._from_passages(finding)
+        if finding.answered or not (lookup := second_look(ask, self.view, self.gate)):
+            return finding
+        finding = replace(finding, ask=replace(ask, lookup=lookup), facts=self._facts(lookup))
+        return self._with_row_rivals(finding)
+
+    def _facts(self, lookup: Lookup | None) -> Facts | None:
+        if not lookup or not lookup.facts or lookup.probability < self.floor:
+            return None
+        rows = find_facts(self.view.snapshot, lookup.facts)
+        return Facts(lookup.facts, rows, lookup.probability) if rows else None
+
+    def _with_row_rivals(self, finding: Finding) -> Finding:
+        if not finding.facts or len(finding.facts.rows) > 1:
+            return finding
+        rivals = rivals_of_row(finding.facts.rows[0], finding.ask.hits, self.view, self.vocabulary)
+        return self._with_rivals(finding, rivals)
 
     def _from_passages(self, finding: Finding) -> Finding:
         chances = self._document_chances()

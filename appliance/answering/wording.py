@@ -5,17 +5,15 @@ from datetime import datetime
 from itertools import groupby, pairwise
 from pathlib import Path
 
-from appliance.answering.specialist import Finding
+from appliance.answering.findings import Finding
 from appliance.knowledge.passages import IMPLICIT_DOMAIN, Passage
 from appliance.knowledge.processes import Process
 from appliance.knowledge.view import View
-from appliance.settings.section import read_toml
 from appliance.spanish.sayings import Sayings
 from appliance.spanish.text import words
 
-_FILE = Path(__file__).with_name("wording.toml")
-say, _TEXTS = Sayings(_FILE), read_toml(_FILE)
-_ARTICLES = {noun: article for article, nouns in _TEXTS["articles"].items() for noun in nouns}
+say = Sayings(Path(__file__).with_name("wording.toml"))
+_ARTICLES = {noun: article for article, nouns in say.texts["articles"].items() for noun in nouns}
 _MOST_SUBJECTS = 20
 _LONGEST_TITLE, _LONGEST_HEADING = 100, 40
 
@@ -68,7 +66,7 @@ def table_rows(findings: Sequence[Finding]) -> list[Process]:
 def facts(row: Process, view: View) -> str:
     labels = view.snapshot.table.labels
     return " · ".join(
-        f"{_TEXTS['columns'].get(key) or labels[key].replace('_', ' ').capitalize()}: {value}"
+        f"{say.texts['columns'].get(key) or labels[key].replace('_', ' ').capitalize()}: {value}"
         for key, value in row.facts.items()
     )
 

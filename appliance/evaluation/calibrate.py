@@ -28,7 +28,7 @@ from appliance.turn.assistant import Assistant
 Course = Sequence[tuple[Site, Sequence[Case]]]
 
 # Each pass plays the cases again, since its evidence depends on the weights fitted before it.
-PASSES = (("ranking",), ("domain", "scope", "choice"), ("gate", "lookup"))
+PASSES = (("ranking",), ("domain", "scope", "choice"), ("gate", "lookup"), ("row",))
 # Leaving one site out at a time, the gate did best on the unseen one when held this hard.
 _LEAST_PULL = {"gate": 6.0, "choice": 2.0}
 _SITE_STIFFNESS, _LEAST_NEAR_MISSES = 5.0, 10
@@ -51,7 +51,7 @@ def calibrate(
             for case in cases:
                 result = play(assistant, case)
                 for name in names:
-                    heavier = case.kind == "unanswerable" and name in ("gate", "lookup")
+                    heavier = case.kind == "unanswerable" and name in ("gate", "lookup", "row")
                     taught[name] += (
                         replace(seen, weight=seen.weight * near_miss) if heavier else seen
                         for seen in getattr(lessons, name)(result, assistant)

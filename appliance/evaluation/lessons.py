@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from appliance.access.principal import COMMAND_LINE
 from appliance.answering.excerpts import Excerpts
-from appliance.answering.specialist import Facts, Finding
+from appliance.answering.findings import Facts, Finding
 from appliance.evaluation.cases import Case
 from appliance.evaluation.fitting import Observation, yes_or_no
 from appliance.evaluation.runs import Result
+from appliance.knowledge.asks import Ask
 from appliance.knowledge.facts import find_facts
 from appliance.knowledge.passages import Passage
 from appliance.knowledge.view import View
@@ -53,7 +54,10 @@ def scope(result: Result, assistant: Assistant) -> Iterator[Observation]:
     # A process that the table lacks is still the bank's business; a missing subject may not be.
     near_miss = case.kind == "unanswerable" and bool(assistant.shelf.current().table.processes)
     if case.answerable or case.domain or near_miss or case.kind == "out_of_scope":
-        yield yes_or_no(decision.route.scope_features, case.kind != "out_of_scope")
+        seen = yes_or_no(decision.route.scope_features, case.kind != "out_of_scope")
+        # The sites without documents have four times the off-topic share of a real desk.
+        plentiful = case.kind == "out_of_scope" and decision.route.scope_features["no_documents"]
+        yield replace(seen, weight=0.25 if plentiful else 1.0)
 
 
 def choice(result: Result, _: Assistant) -> Iterator[Observation]:
@@ -83,10 +87,19 @@ def gate(result: Result, assistant: Assistant) -> Iterator[Observation]:
 
 
 def lookup(result: Result, assistant: Assistant) -> Iterator[Observation]:
-    view, decision = _view(assistant), result.turn.decision
-    if not decision or decision.verdict.action != "answer":
-        return
-    for ask in decision.asks:
+    decision = result.turn.decision
+    if decision and decision.verdict.action == "answer":
+        yield from _lookups(result, decision.asks, _view(assistant))
+
+
+def row(result: Result, assistant: Assistant) -> Iterator[Observation]:
+    asks = (finding.ask for finding in result.turn.findings)
+    read = [ask for ask in asks if ask.lookup and "reranker" in ask.lookup.features]
+    yield from _lookups(result, read, _view(assistant))
+
+
+def _lookups(result: Result, asks: Sequence[Ask], view: View) -> Iterator[Observation]:
+    for ask in asks:
         if read := ask.lookup:
             rows = find_facts(view.snapshot, read.facts) if read.facts else []
             facts = Facts(read.facts, rows, 1.0) if read.facts and rows else None

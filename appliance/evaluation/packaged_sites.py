@@ -12,6 +12,7 @@ from appliance.evaluation.fitting import fit, yes_or_no
 from appliance.indexing.run import index
 from appliance.inference.installed import Models
 from appliance.settings.calibration import Calibration, read_calibration
+from appliance.settings.section import read_toml
 from appliance.settings.site import Settings, Site
 
 PACKAGED = Path(__file__).with_name("packaged")
@@ -53,17 +54,19 @@ def fit_packaged(course: Course, models: Models, report: Callable[[str], None]) 
         if site.root.name.startswith(_BANKING) and case.kind != "out_of_scope"
     ]
     probe = _probe(work, [line for number, line in enumerate(lines) if number % 3], models)
+    moods = read_toml(PACKAGED / "requests.toml")
+    probes = {"probe": probe, "request_probe": _probe(moods["requests"], moods["others"], models)}
     course = [(site, [*cases, *asked[n :: len(course)]]) for n, (site, cases) in enumerate(course)]
-    return calibrate(course, models, prior().model_copy(update={"probe": probe}), 0.5, report)
+    return calibrate(course, models, prior().model_copy(update=probes), 0.5, report)
 
 
-def _probe(work: Sequence[str], small_talk: Sequence[str], models: Models) -> tuple[float, ...]:
-    vectors = models.embedder.queries([*work, *small_talk])
+def _probe(yes: Sequence[str], no: Sequence[str], models: Models) -> tuple[float, ...]:
+    vectors = models.embedder.queries([*yes, *no])
     # Embedders differ tenfold in how widely they spread their vectors.
     centre = vectors.mean(axis=0)
     spread = float(np.linalg.norm(vectors - centre, axis=1).mean())
     observations = [
-        yes_or_no({str(axis): value for axis, value in enumerate(row)}, number < len(work))
+        yes_or_no({str(axis): value for axis, value in enumerate(row)}, number < len(yes))
         for number, row in enumerate(((vectors - centre) / spread).tolist())
     ]
     weights = fit(observations, {}, stiffness=0.5)

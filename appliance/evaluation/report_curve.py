@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from appliance.access.principal import COMMAND_LINE
+from appliance.answering.findings import Finding
 from appliance.answering.gate import Gate, Judgement
-from appliance.answering.specialist import Finding, Specialist
+from appliance.answering.specialist import Specialist
 from appliance.evaluation.figures import Figures, figures
 from appliance.evaluation.runs import Result
 from appliance.knowledge.query import Query

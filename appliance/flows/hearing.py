@@ -4,18 +4,12 @@ from collections.abc import Sequence
 
 from appliance.spanish.amounts import number_from_words
 from appliance.spanish.text import words
-from appliance.spanish.vocabulary import Phrases, Vocabulary
+from appliance.spanish.vocabulary import Vocabulary, outside
 
 
 def expanded(text: str, vocabulary: Vocabulary) -> list[str]:
     """The folded words, with abbreviations written out."""
     return words(" ".join(vocabulary.abbreviations.get(word, word) for word in words(text)))
-
-
-def outside(said: Sequence[str], *lists: Phrases) -> list[str]:
-    """The words that no phrase of the lists covers."""
-    covered = {place for phrases in lists for span in phrases.spans(said) for place in span}
-    return [word for place, word in enumerate(said) if place not in covered]
 
 
 def is_only(kind: str, text: str, vocabulary: Vocabulary) -> bool:

@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from appliance.flows.definition import Flow
-from appliance.flows.hearing import expanded, is_question, outside
+from appliance.flows.hearing import expanded, is_question
 from appliance.spanish.text import stem, words
-from appliance.spanish.vocabulary import Phrases, Vocabulary
+from appliance.spanish.vocabulary import Phrases, Vocabulary, outside
 
 # Any longer, and a wish with no trigger is a story that waits for advice.
 _MOST_WORDS = 6

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from appliance.inference.encoders import Embedder
 from appliance.knowledge.documents import Document
+from appliance.spanish.text import uncapitalised
 
 # Adding vectors finds sentences as well as embedding each with its caption (measured on three
 # sites), and reads about half as many tokens.
@@ -18,7 +19,7 @@ def ingredients(document: Document, position: int) -> list[tuple[str, float]]:
     parts = [(sentence.text, 1.0), (heading, _HEADING), (document.title, _TITLE)]
     if antecedent is not None:
         parts.append((document.sentences[antecedent].text, _ANTECEDENT))
-    return parts
+    return [(uncapitalised(text), weight) for text, weight in parts]
 
 
 def sentence_vectors(document: Document, embedder: Embedder) -> NDArray[np.float32]:

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from appliance.knowledge.documents import Sentence
 from appliance.knowledge.schema import POSITION_BITS
+from appliance.spanish.text import uncapitalised
 
 IMPLICIT_DOMAIN = "general"
 """Holds the documents that no other domain claims."""
@@ -57,7 +58,7 @@ class Passage:
     @property
     def headed(self) -> str:
         """As the reranker reads it. The bar marks off the sentence that has to answer."""
-        return f"{self.caption} | {self.sentence.text}"
+        return f"{self.caption} | {uncapitalised(self.sentence.text)}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from appliance.knowledge.view import View
 from appliance.spanish.text import stem, words
-from appliance.spanish.vocabulary import Vocabulary
+from appliance.spanish.vocabulary import Vocabulary, outside
 
 # The end of a story is nearest to its question, and the encoders' time grows with every word.
 _CONTEXT_WORDS, _ASK_WORDS = 45, 60
@@ -42,6 +42,8 @@ class Query:
     ask: str
     context: str
     """The customer's story, or the question that this one follows."""
+    text: str
+    """Both, as the encoders read them."""
     terms: tuple[Term, ...]
     wants: frozenset[str]
     """The kinds of value asked for."""
@@ -53,10 +55,6 @@ class Query:
     """It is one of several things that the message asks."""
     borrowed: frozenset[str] = frozenset()
     """Words of the context that come from the other things asked."""
-
-    @property
-    def text(self) -> str:
-        return query_text(self.context, self.ask)
 
     @property
     def asked(self) -> list[Term]:
@@ -81,7 +79,7 @@ def query_text(context: str, ask: str) -> str:
 
 
 def wanted(ask: str, vocabulary: Vocabulary) -> frozenset[str]:
-    said = words(ask)
+    said = outside(words(ask), vocabulary.phrases["idiom"])
     return frozenset(kind for kind, cues in vocabulary.asks.items() if cues.found_in(said))
 
 

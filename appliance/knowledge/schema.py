@@ -1,6 +1,6 @@
 """The files and tables of a snapshot."""
 
-FORMAT = "3"
+FORMAT = "4"
 DATABASE = "knowledge.sqlite"
 VECTORS = "vectors.hnsw"
 SNAPSHOTS = "snapshots"

@@ -3,7 +3,6 @@
 import errno
 import io
 import json
-import re
 import shutil
 import sqlite3
 from collections import Counter
@@ -16,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.knowledge import schema
+from appliance.knowledge.captions import captions
 from appliance.knowledge.documents import Document
 from appliance.knowledge.passages import Domain, Source, passage_id
 from appliance.knowledge.postings import postings_of
@@ -24,30 +24,9 @@ from appliance.spanish.spelling import WORD
 from appliance.spanish.text import fold
 from appliance.spanish.vocabulary import Vocabulary
 
-_BRACKETED = re.compile(r"\s*\([^()]*\)")
-# In words. Every one is read by the reranker for each candidate.
-_TITLE, _HEADING, _LEAD_IN = 8, 8, 16
 # A removed vector stays in the graph and slows its search, until they are this share of it.
 _MOST_REMOVED = 0.2
 _GRAPH_BATCH = 4096
-
-
-def _captions(document: Document) -> list[str]:
-    title = _clipped(_BRACKETED.sub("", document.title), _TITLE)
-    made = []
-    for position, sentence in enumerate(document.sentences):
-        parts = [title, *(_clipped(heading, _HEADING) for heading in sentence.headings[-2:])]
-        caption = ". ".join(part.rstrip(".:") for part in parts) + "."
-        if (antecedent := document.antecedent(position)) is not None:
-            caption += " " + _clipped(document.sentences[antecedent].text, _LEAD_IN)
-        made.append(caption)
-    return made
-
-
-def _clipped(text: str, most: int) -> str:
-    """Keeps both ends: a title's subject, like a lead-in's, often comes last."""
-    parts = text.split()
-    return text if len(parts) <= most else " ".join(parts[: most // 2] + parts[-most // 2 :])
 
 
 class SnapshotWriter:
@@ -90,7 +69,7 @@ class SnapshotWriter:
         stems_of = self._vocabulary.stems
         stems = [stems_of(sentence.text) for sentence in sentences]
         rows = []
-        for position, (s, caption) in enumerate(zip(sentences, _captions(document), strict=True)):
+        for position, (s, caption) in enumerate(zip(sentences, captions(document), strict=True)):
             above = [*stems_of(" ".join((document.title, *s.headings)))]
             above += stems[s.lead_in] if s.lead_in is not None else []
             nearby = [

@@ -17,6 +17,7 @@ from appliance.errors import ApplianceError
 from appliance.inference.encoders import GRAPH, LAYOUT, SCALES, TABLE, Embedder, Layout, Reranker
 from appliance.inference.reference import PASSAGES, QUERY
 from appliance.inference.tokenizer import SENTENCEPIECE, TOKENIZERS, load_tokenizer
+from appliance.provisioning.outliers import levelled_outliers
 from appliance.provisioning.tuning import apply_delta
 
 # Eager attention exports as plain matrix products, with no mask to compute.
@@ -60,11 +61,12 @@ def prepare_reranker(name: str, source: Path, folder: Path, delta: Path | None) 
     if reranker.num_labels != 1:
         raise ApplianceError(f"{name} does not give one score a pair. Name a reranker.")
     apply_delta(reranker.model, delta)
+    pairs = [(QUERY, passage) for passage in PASSAGES]
+    with levelled_outliers(reranker.model):
+        expected = reranker.predict(pairs, activation_fn=torch.nn.Identity())
     export_reranker(reranker.model, folder)
     _save(_layout(reranker.tokenizer, reranker.max_seq_length, source, folder, pair=True), folder)
 
-    pairs = [(QUERY, passage) for passage in PASSAGES]
-    expected = reranker.predict(pairs, activation_fn=torch.nn.Identity())
     with ThreadPoolExecutor(1) as pool:
         error = np.abs(Reranker(folder, pool).score(QUERY, PASSAGES) - expected).max()
     _require_parity(name, error <= MOST_LOGIT_ERROR * np.ptp(expected))

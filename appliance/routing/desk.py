@@ -128,12 +128,14 @@ class Desk:
         if inquiry.follows:  # The earlier question lends its subject, and not what it asked.
             subject = subject_terms(terms, words(context), self._vocabulary)
             terms = tuple(term for term in terms if term.asked or term in subject)
+        text = query_text(context, ask)
         query = Query(
             ask=ask,
             context=context,
+            text=text,
             terms=terms,
             wants=wanted(ask, self._vocabulary) or inquiry.inherited,
-            vector=self._models.embedder.queries([query_text(context, ask)])[0],
+            vector=self._models.embedder.queries([text])[0],
             follows=bool(inquiry.follows),
             anchor=inquiry.follows.passage if inquiry.follows else None,
         )

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from appliance.knowledge.asks import Ask, Lookup
-from appliance.knowledge.facts import TIME_COLUMN, FactQuery
+from appliance.knowledge.facts import ID_COLUMN, TIME_COLUMN, FactQuery
 from appliance.knowledge.passages import Passage
 from appliance.knowledge.query import Query, Term
 from appliance.knowledge.search import Hit, coverage
@@ -20,7 +20,7 @@ from appliance.routing.names import NAMED, Names
 from appliance.settings.calibration import Features, Weights, log_share, probability
 from appliance.spanish.text import stem, words
 from appliance.spanish.values import hours
-from appliance.spanish.vocabulary import Vocabulary
+from appliance.spanish.vocabulary import Phrases, Vocabulary, outside
 
 _PROCESS_WORDS = frozenset({"proceso", "procesos", "tramite", "tramites", "tabla"})
 
@@ -54,10 +54,15 @@ class Lookups:
         table = self.view.snapshot.table
         readings = [self._procedure(query, words(query.ask), hits)]
         if table.labels:
-            columns = columns_asked(said, terms, table, self.vocabulary)
+            columns = columns_asked(self._outside_names(said), terms, table, self.vocabulary)
             readings += [self._across(said, terms, columns), self._of_process(query, said, columns)]
         lookups = [self._weighed(query, said, hits, reading) for reading in readings if reading]
         return max(lookups, key=lambda lookup: lookup.probability, default=None)
+
+    def _outside_names(self, said: list[str]) -> list[str]:
+        """ "Inversión a plazo" asks for no time, and "cambio de canal" for no channel."""
+        names = Phrases(words(process.name) for process in self.view.snapshot.table.processes)
+        return outside(said, names, self.vocabulary.phrases["idiom"])
 
     def _weighed(
         self, query: Query, said: list[str], hits: Sequence[Hit], reading: _Reading
@@ -108,6 +113,7 @@ class Lookups:
     def _of_process(self, query: Query, said: list[str], columns: Columns) -> _Reading | None:
         rows = {process.id: process for process in self.view.snapshot.table.processes}
         named = [key for key in self.names.named(query.asked) if key in rows]
+        columns = columns if columns.keys else self._identity(query)
         if not columns.keys or not rows:
             return None
         shares = self.names.shares(query.asked if named else query.terms)
@@ -131,6 +137,14 @@ class Lookups:
         kind: Literal["time", "column"] = "time" if columns.keys == (TIME_COLUMN,) else "column"
         facts = FactQuery(columns.keys, tuple(chosen))
         return _Reading(kind, facts, (), columns.loose, frozenset(explained), features)
+
+    def _identity(self, query: Query) -> Columns:
+        """ "¿Qué proceso es el P-04?" has an id, and asks nothing else."""
+        ids = self.names.by_id(query.terms)
+        stems = frozenset(self.vocabulary.stems(" ".join(["clave código", *ids])))
+        alone = {term.stem for term in query.asked} <= stems | self.vocabulary.generic_stems
+        asks = ids and alone and query.wants <= {"definition"}
+        return Columns((ID_COLUMN,) if asks else (), False, stems)
 
     def _across(self, said: list[str], terms: Sequence[Term], columns: Columns) -> _Reading | None:
         phrases, table = self.vocabulary.phrases, self.view.snapshot.table

@@ -36,16 +36,19 @@ class Names:
 
     def shares(self, terms: Sequence[Term]) -> dict[str, float]:
         """How fully the terms say each name, from 0 to 1."""
-        typed = {term.stem for term in terms}
         said = {s: 0.8 for term in terms for synonym in term.synonyms for s in synonym}
-        said |= dict.fromkeys(typed, 1.0)
+        said |= {term.stem: 1.0 for term in terms}
         shares = {
             key: sum(said.get(s, 0.0) * weight for s, weight in name.items())
             / (min(_ENOUGH, sum(name.values())) or 1)
             for key, name in self._weights.items()
         }
-        shares |= {key: 1.0 for key, code in self._ids.items() if code <= typed}
+        shares |= dict.fromkeys(self.by_id(terms), 1.0)
         return {key: min(1.0, share) for key, share in shares.items()}
+
+    def by_id(self, terms: Sequence[Term]) -> list[str]:
+        typed = {term.stem for term in terms}
+        return [key for key, code in self._ids.items() if code <= typed]
 
     def named(self, terms: Sequence[Term]) -> list[str]:
         """Most fully named first."""

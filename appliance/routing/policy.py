@@ -6,6 +6,8 @@ from typing import Literal
 from appliance.settings.domains import DomainAction
 
 Action = Literal["greeting", "out_of_scope", "clarify", "handoff", "answer", "start", "menu"]
+REQUESTED = 0.35
+"""The probability of a request to start at which it is worth an offer."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +20,8 @@ class Signals:
     vague: bool = False
     unknown: tuple[str, ...] = ()
     """Words of the question that nothing in the site uses."""
-    wants_start: bool = False
+    request: float = 0.0
+    """The probability that it asks to start something."""
     start_threshold: float = 0.85
     allowed: tuple[DomainAction, ...] = ("answer", "start", "handoff")
     procedures: int = 0
@@ -54,10 +57,10 @@ def choose(signals: Signals) -> Verdict:
             f"El tema más probable es {subject}, bajo el umbral de {signals.threshold:.2f}.",
             hand_off_on_miss=not signals.unknown and "handoff" in signals.allowed,
         )
-    if not signals.wants_start:
+    if signals.request < REQUESTED:
         return _allowed(Verdict("answer", f"La consulta trata de {subject}."), signals)
-    reason = f"El mensaje pide iniciar un trámite de {subject}."
-    if signals.confidence < signals.start_threshold:
+    reason = f"El mensaje parece pedir que se inicie un trámite de {subject}."
+    if signals.request * signals.confidence < signals.start_threshold:
         reason += f" No alcanza el umbral de {signals.start_threshold:.2f} para iniciarlo."
         return _allowed(Verdict("answer", reason), signals)
     if signals.menu_only or signals.procedures > 1:

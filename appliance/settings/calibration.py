@@ -24,14 +24,30 @@ class Calibration(Section):
     """The probability that the chosen sentences answer the question."""
     lookup: Weights
     """The probability that a table row, or a whole procedure, is what was asked for."""
+    row: Weights = {}  # noqa: RUF012 (Pydantic copies defaults)
+    """The same, once the reranker has read the row."""
     domain: Weights
     scope: Weights
     probe: tuple[float, ...] = ()
     """The direction of the embedder's space in which work differs from small talk, then a bias."""
+    request_probe: tuple[float, ...] = ()
+    """The same, for a request to do something against a question about it."""
 
     def work_talk(self, vector: Sequence[float]) -> float:
         """Above 0 for what a bank's employee would ask, and below it for anything else."""
-        return sum(a * b for a, b in zip(self.probe, [*vector, 1.0], strict=False))
+        return _along(self.probe, vector)
+
+    def request(self, vector: Sequence[float]) -> float:
+        """The probability that the writer wants something done, and not explained."""
+        return _sigmoid(_along(self.request_probe, vector)) if self.request_probe else 0.0
+
+
+def _along(probe: Sequence[float], vector: Sequence[float]) -> float:
+    return sum(a * b for a, b in zip(probe, [*vector, 1.0], strict=False))
+
+
+def _sigmoid(value: float) -> float:
+    return 0.5 + 0.5 * math.tanh(value / 2)
 
 
 def file_name(checksums: Mapping[str, str]) -> str:
@@ -72,7 +88,7 @@ def logit(weights: Weights, features: Features) -> float:
 
 
 def probability(weights: Weights, features: Features) -> float:
-    return 0.5 + 0.5 * math.tanh((weights.get("bias", 0.0) + logit(weights, features)) / 2)
+    return _sigmoid(weights.get("bias", 0.0) + logit(weights, features))
 
 
 def shares(weights: Weights, alternatives: Sequence[Features]) -> list[float]:

@@ -8,12 +8,12 @@ from appliance.settings.section import read_toml
 
 class Sayings:
     def __init__(self, path: Path) -> None:
-        self._texts = read_toml(path)
+        self.texts = read_toml(path)
 
     def __call__(self, key: str, /, **values: object) -> str:
         """A key may name an entry of a table: `rejected.length`."""
         table, _, name = key.rpartition(".")
-        template: str = (self._texts[table] if table else self._texts)[name]
+        template: str = (self.texts[table] if table else self.texts)[name]
         return template.format(**values)
 
 

@@ -26,6 +26,12 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
+def uncapitalised(text: str) -> str:
+    """A text in capitals as a sentence. The encoders would read it nearly letter by letter."""
+    capitals = sum(map(str.isupper, text))
+    return text.capitalize() if capitals > max(7, 2 * sum(map(str.islower, text))) else text
+
+
 def fold(text: str) -> str:
     """Lower case, no accents, white space folded."""
     return " ".join(_MARKS.sub("", unicodedata.normalize("NFKD", text)).lower().split())

@@ -40,6 +40,12 @@ class Phrases:
         return {text[index] for span in self.spans(text) for index in span}
 
 
+def outside(said: Sequence[str], *lists: Phrases) -> list[str]:
+    """The words that no phrase of the lists covers."""
+    covered = {place for phrases in lists for span in phrases.spans(said) for place in span}
+    return [word for place, word in enumerate(said) if place not in covered]
+
+
 class _Column(Section):
     cues: tuple[str, ...] = ()
     loose: tuple[str, ...] = ()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from appliance.answering import wording
-from appliance.answering.specialist import Finding
+from appliance.answering.findings import Finding
 from appliance.knowledge.passages import Passage
 from appliance.knowledge.processes import Process
 from appliance.knowledge.view import View

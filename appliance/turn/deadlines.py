@@ -3,11 +3,11 @@
 from dataclasses import replace
 from datetime import date
 
-from appliance.flows.hearing import outside
 from appliance.flows.typed_dates import typed_dates
 from appliance.flows.wording import long_date
 from appliance.spanish.text import fold, words
 from appliance.spanish.values import quantities
+from appliance.spanish.vocabulary import outside
 from appliance.turn.reply import Reply
 from appliance.turn.scene import Result, Scene, say
 from appliance.turn.state import State

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from appliance.answering import wording
-from appliance.answering.specialist import Finding
+from appliance.answering.findings import Finding
 from appliance.flows.definition import Flow
-from appliance.flows.hearing import outside
 from appliance.flows.machine import parked
 from appliance.handoff.queue import is_staffed
 from appliance.records.tickets import Ticket
 from appliance.routing.desk import Decision
 from appliance.spanish.sayings import numbered
 from appliance.spanish.text import words
+from appliance.spanish.vocabulary import outside
 from appliance.turn.citations import related
 from appliance.turn.reply import Reply, TicketStatus
 from appliance.turn.scene import LeaveTicket, OpenTicket, Result, Scene, say

@@ -8,12 +8,12 @@ from typing import Any
 from appliance.access.principal import Principal
 from appliance.answering import wording
 from appliance.answering.excerpts import Excerpts
-from appliance.answering.specialist import Finding, Specialist
+from appliance.answering.findings import Finding
+from appliance.answering.specialist import Specialist
 from appliance.answering.writing.writer import Writer
 from appliance.errors import ApplianceError
 from appliance.flows.context import Context
 from appliance.flows.hearing import picked
-from appliance.flows.intent import Intent, read_intent
 from appliance.knowledge.view import View
 from appliance.routing.context import Topic
 from appliance.routing.desk import Decision
@@ -84,8 +84,7 @@ def route_alone(assistant: Assistant, principal: Principal, message: str) -> dic
     scene = set_scene(assistant, principal, assistant.site.today(), Standing())
     if asked := procedures.asked_for(scene, text, State()):
         return unrouted(asked.reply) | {"action": "start" if asked.state.run else "menu"}
-    intent = read_intent(text, assistant.flows.values(), assistant.vocabulary)
-    return routed(_route(scene, text, Topic(), intent))
+    return routed(_route(scene, text, Topic()))
 
 
 def normalise(message: str) -> str:
@@ -111,17 +110,17 @@ def set_scene(assistant: Assistant, principal: Principal, today: date, standing:
     return Scene(assistant, desk, view, context, standing, Stopwatch(), writer)
 
 
-def _route(scene: Scene, text: str, topic: Topic, intent: Intent | None) -> Decision:
+def _route(scene: Scene, text: str, topic: Topic) -> Decision:
     """The router's decision, judged again with what its domain allows."""
     decision = scene.desk.route(text, topic, scene.view, scene.watch)
     domain = scene.assistant.domain(decision.domain)
     signals = replace(
         decision.signals,
         domain=None if handoffs.is_bare_plea(scene, decision) else decision.signals.domain,
-        wants_start=intent is not None and not decision.signals.unknown,
+        request=procedures.requested(scene, text, decision),
         start_threshold=domain.to_start,
         allowed=domain.allowed,
-        procedures=len(scene.startable(decision.domain)) if decision.domain else 0,
+        procedures=len(scene.assistant.startable(decision.domain)) if decision.domain else 0,
         menu_only=domain.kind == "deterministic",
     )
     return replace(decision, signals=signals, verdict=choose(signals))
@@ -170,15 +169,14 @@ def _option_meant(scene: Scene, text: str, last: State) -> str:
     """A number stands for the option that had it, and a yes for the only procedure offered."""
     if (index := picked(text, last.options, scene.context.vocabulary)) is not None:
         return last.options[index]
-    offered = [flow.name for flow in scene.startable() if (flow.name,) == last.options]
+    offered = [flow.name for flow in scene.assistant.startable() if (flow.name,) == last.options]
     agrees = scene.says("accept", text) or scene.says("agree", text)
     return offered[0] if offered and agrees else text
 
 
 def _free_text(scene: Scene, text: str, state: State) -> Result:
     view = scene.view
-    intent = read_intent(text, scene.assistant.flows.values(), scene.context.vocabulary)
-    decision = _route(scene, text, state.topic, intent)
+    decision = _route(scene, text, state.topic)
     findings: list[Finding] = []
     match decision.verdict.action:
         case "greeting":
@@ -191,9 +189,11 @@ def _free_text(scene: Scene, text: str, state: State) -> Result:
         case "handoff":
             result = handoffs.from_decision(scene, decision, findings, state)
         case "menu":
-            result = procedures.menu(scene.startable(decision.domain), state)
+            result = procedures.menu(scene.assistant.startable(decision.domain), state)
         case "start":
-            result = procedures.start(scene, scene.startable(decision.domain)[0], text, state)
+            result = procedures.start(
+                scene, scene.assistant.startable(decision.domain)[0], text, state
+            )
         case "answer":
             findings = scene.writer.choose(_consult_specialist(scene, decision))
             domain = scene.assistant.domain(_domain_quoted(decision, findings, view))
@@ -211,7 +211,7 @@ def _free_text(scene: Scene, text: str, state: State) -> Result:
         remembered=procedures.remembered(scene, text, state, decision.message.new_subject),
         deadline=reply if deadlines.quoted(reply) else None,
     )
-    return procedures.with_offer(scene, text, replace(result, state=state), intent)
+    return procedures.with_offer(scene, text, replace(result, state=state), decision)
 
 
 def _consult_specialist(scene: Scene, decision: Decision) -> list[Finding]:

@@ -6,11 +6,14 @@ from dataclasses import replace
 from appliance.flows import machine
 from appliance.flows.definition import Flow
 from appliance.flows.folios import new_folio
-from appliance.flows.intent import Intent, asks_how, read_intent
+from appliance.flows.hearing import is_question
+from appliance.flows.intent import asks_how, read_intent
 from appliance.flows.mentions import mentioned
 from appliance.flows.prompts import prompt
 from appliance.flows.run import Move
 from appliance.routing.context import Topic
+from appliance.routing.desk import Decision
+from appliance.routing.policy import REQUESTED
 from appliance.spanish.sayings import numbered
 from appliance.turn import cases
 from appliance.turn.reply import Reply
@@ -48,15 +51,30 @@ def set_aside(scene: Scene, state: State) -> State:
 
 
 def named(scene: Scene, text: str) -> Flow | None:
-    intent = read_intent(text, scene.startable(), scene.context.vocabulary)
+    intent = read_intent(text, scene.assistant.startable(), scene.context.vocabulary)
     return intent.flow if intent else None
+
+
+def requested(scene: Scene, text: str, decision: Decision) -> float:
+    """The probability that a routed message asks to start something. The embedder judges what the
+    usual phrases miss: "se mudó y trae su recibo, vamos a ponerle la dirección nueva"."""
+    assistant, unknown = scene.assistant, decision.signals.unknown
+    if not assistant.flows or not decision.whole:
+        return 0.0
+    if read_intent(text, assistant.flows.values(), assistant.vocabulary):
+        chance, doubtful = 1.0, bool(unknown)
+    else:
+        chance = assistant.calibration.request(decision.whole.query.vector.tolist())
+        # Words that the site never uses suggest some other errand.
+        doubtful = len(unknown) > 1 or decision.whole.query.follows
+    return chance / 2 if doubtful or is_question(text, assistant.vocabulary) else chance
 
 
 def asked_for(scene: Scene, text: str, state: State) -> Result | None:
     """The menu, or a procedure by its name or a trigger. Neither needs the router."""
     with scene.watch.stage("procedure"):
-        if scene.startable() and scene.says("menu", text):
-            return menu(scene.startable(), state)
+        if scene.assistant.startable() and scene.says("menu", text):
+            return menu(scene.assistant.startable(), state)
         flow = named(scene, text)
         return start(scene, flow, text, state) if flow else None
 
@@ -116,21 +134,22 @@ def remembered(scene: Scene, text: str, state: State, afresh: bool) -> dict[str,
     with scene.watch.stage("procedure"):
         return {
             flow.id: values
-            for flow in scene.startable()
+            for flow in scene.assistant.startable()
             if (values := earlier.get(flow.id, {}) | mentioned(flow, text, scene.context))
         }
 
 
-def with_offer(scene: Scene, text: str, result: Result, intent: Intent | None) -> Result:
+def with_offer(scene: Scene, text: str, result: Result, decision: Decision) -> Result:
     """Whoever asks how something is done is told, and may then have it started."""
     reply = result.reply
     if reply.outcome not in ("answer", "no_information") or reply.domain is None:
         return result
     steps = any(finding.passages and not finding.judgement for finding in result.findings)
+    wished = decision.signals.request >= REQUESTED
     names = tuple(
         flow.name
-        for flow in scene.startable(reply.domain)
-        if intent or steps or asks_how(text, flow, scene.context.vocabulary)
+        for flow in scene.assistant.startable(reply.domain)
+        if wished or steps or asks_how(text, flow, scene.context.vocabulary)
     )
     if not names:
         return result

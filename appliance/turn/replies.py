@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from appliance.answering import wording
-from appliance.answering.specialist import Finding
+from appliance.answering.findings import Finding
 from appliance.answering.wording import say
 from appliance.knowledge.passages import IMPLICIT_DOMAIN
 from appliance.knowledge.view import View

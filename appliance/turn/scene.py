@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from appliance.answering.specialist import Finding
+from appliance.answering.findings import Finding
 from appliance.answering.writing.writer import Writer
 from appliance.flows.context import Context
 from appliance.flows.definition import Flow
@@ -34,12 +34,10 @@ class Scene:
     def says(self, command: str, text: str) -> bool:
         return is_only(command, text, self.context.vocabulary)
 
-    def startable(self, domain: str | None = None) -> list[Flow]:
-        return self.assistant.startable(domain)
-
     def flow_of(self, run: Run | None) -> Flow | None:
         """None too if the procedure has since been removed or barred."""
-        return next((flow for flow in self.startable() if run and flow.id == run.flow), None)
+        flows = self.assistant.startable()
+        return next((flow for flow in flows if run and flow.id == run.flow), None)
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from appliance.answering.specialist import Finding
+from appliance.answering.findings import Finding
 from appliance.routing.desk import Decision
 from appliance.turn.reply import Reply
 

@@ -100,3 +100,18 @@ def test_the_floor_can_be_raised_but_not_lowered(make_site, models, talk, monkey
     monkeypatch.setenv("APPLIANCE_ANSWERS_FLOOR", "0.69")
     with pytest.raises(ApplianceError, match=r"answers\.floor"):
         load_site(root)
+
+
+def test_a_reply_quotes_one_domain_though_another_says_the_same(ask):
+    rule = "La reposición de una llave extraviada cuesta $900."
+    files = {}
+    for name in ("cajas", "casilleros"):
+        files[f"corpus/{name}.md"] = f"# Política de {name}\n\n{rule}\n"
+        files[f"config/domains/{name}.toml"] = f'documents = ["{name}.md"]\n'
+    reply = ask(files, "¿Cuánto cuesta la reposición de una llave extraviada?")
+    assert [source.source for source in reply.sources] == [reply.domain]
+
+
+def test_a_story_that_has_nothing_to_do_with_the_question_changes_no_answer(ask):
+    story = "Hoy amaneció lloviendo y mi compañero llegó tarde porque no pasaba el camión. "
+    assert "$900" in ask({"corpus/cajas.md": BOXES}, story + KEY).response

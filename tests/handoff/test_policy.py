@@ -4,7 +4,7 @@ from appliance.errors import ApplianceError
 from appliance.routing.policy import Signals, choose
 from appliance.settings.domains import DomainSettings, load_domains
 
-START = {"wants_start": True, "procedures": 1}
+START = {"request": 1.0, "procedures": 1}
 
 
 @pytest.mark.parametrize(
@@ -14,6 +14,7 @@ START = {"wants_start": True, "procedures": 1}
         (START | {"confidence": 0.75}, "answer"),
         (START | {"confidence": 0.85}, "start"),
         (START | {"confidence": 0.9, "start_threshold": 0.95}, "answer"),
+        (START | {"request": 0.8}, "answer"),
         (START | {"procedures": 2}, "menu"),
         (START | {"procedures": 0}, "answer"),
         (START | {"menu_only": True}, "menu"),

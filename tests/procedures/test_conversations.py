@@ -216,3 +216,18 @@ def test_a_scan_is_refused_unless_it_is_awaited_and_is_an_image(employee):
     employee.say("Actualizar datos de un cliente", "1")
     refusal = employee.scan(b"%PDF-1.7")
     assert refusal.status_code == 400 and "JPEG" in refusal.text
+
+
+@pytest.mark.parametrize(
+    ("text", "flow"),
+    [
+        ("cámbiale el domicilio a la clienta porfa", "actualizacion"),
+        ("ocupo meter una keja de un cliente", "queja"),
+        ("queja contra un ejecutivo plazo de respuesta", None),
+        ("¿se le puede cambiar el domicilio a la clienta?", None),
+        ("vamos a cambiarle unos euros y yenes a un turista", None),
+    ],
+)
+def test_the_models_pick_up_a_request_that_has_no_trigger(assistant, talk, text, flow):
+    run = talk(assistant, text).state.run
+    assert (run and run.flow) == flow

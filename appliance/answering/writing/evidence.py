@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from appliance.answering.conflicts import rivals_of_passage
 from appliance.answering.excerpts import Excerpts
-from appliance.answering.specialist import Finding
+from appliance.answering.findings import Finding
 from appliance.inference.language_model import Choice, Chosen, LanguageModel
 
 FIELD, NONE = "oracion", "ninguna"

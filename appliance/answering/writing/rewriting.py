@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from appliance.answering.specialist import Finding
+from appliance.answering.findings import Finding
 from appliance.answering.writing.checker import Written, unnumbered
 from appliance.answering.writing.terms import LANGUAGE
 from appliance.inference.language_model import LanguageModel

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from appliance.answering.excerpts import Excerpts
-from appliance.answering.specialist import Finding
+from appliance.answering.findings import Finding
 from appliance.answering.writing import evidence, rewriting
 from appliance.answering.writing.checker import check
 from appliance.answering.writing.qualification import Job

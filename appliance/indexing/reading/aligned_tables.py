@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from appliance.indexing.reading.markers import find_marker, is_closed
 from appliance.indexing.reading.page_layout import (
     Part,
     PrintedCell,
@@ -11,6 +10,7 @@ from appliance.indexing.reading.page_layout import (
     PrintedTable,
     Word,
 )
+from appliance.spanish.markers import find_marker, is_closed
 
 
 class _CutLine(NamedTuple):

@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import TypeVar
 
 from appliance.indexing.reading.blocks import Block, Paragraph, paragraphs_in
-from appliance.indexing.reading.markers import ELIDED, find_marker, is_division, is_title_like
+from appliance.spanish.markers import ELIDED, find_marker, is_division, is_title_like
 from appliance.spanish.text import fold, words
 
 T = TypeVar("T")

@@ -9,7 +9,7 @@ from typing import Literal
 from appliance.indexing.reading.blocks import Block, Paragraph, is_aside, paragraphs_in
 from appliance.indexing.reading.edition import labelled_fact
 from appliance.indexing.reading.fields import as_field, is_header_field
-from appliance.indexing.reading.markers import (
+from appliance.spanish.markers import (
     ARTICLE,
     DIVISION,
     DIVISIONS,

@@ -8,7 +8,7 @@ from itertools import groupby
 from appliance.indexing.reading.blocks import BULLET, Block, Paragraph, is_aside
 from appliance.indexing.reading.fields import as_field, is_header_field
 from appliance.indexing.reading.headings import Heading
-from appliance.indexing.reading.markers import Marker, find_marker
+from appliance.spanish.markers import Marker, find_marker
 from appliance.spanish.text import fold
 
 # Indents nearer than this, in points, are the same: numbers are often aligned on their right.

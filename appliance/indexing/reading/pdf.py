@@ -11,7 +11,6 @@ from appliance.errors import ApplianceError
 from appliance.indexing.reading.aligned_tables import with_aligned_tables
 from appliance.indexing.reading.blocks import Block, Cell, Content, Paragraph, Table
 from appliance.indexing.reading.furniture import strip_running
-from appliance.indexing.reading.markers import find_marker, is_closed, is_division
 from appliance.indexing.reading.page_layout import (
     Part,
     PrintedCell,
@@ -23,6 +22,7 @@ from appliance.indexing.reading.pdf_page import PageMarks, read_marks
 from appliance.indexing.reading.ruled_tables import lay_out
 from appliance.indexing.reading.wrapping import Line, join_lines
 from appliance.inference.ocr import OcrMissingError
+from appliance.spanish.markers import find_marker, is_closed, is_division
 
 # A scan may carry a stamped line or two of real text.
 _FEWEST_WORDS = 25

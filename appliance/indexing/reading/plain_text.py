@@ -9,8 +9,8 @@ from appliance.indexing.reading.blocks import Block, Content, Paragraph, Row, Ta
 from appliance.indexing.reading.decoding import read_text
 from appliance.indexing.reading.fields import as_field
 from appliance.indexing.reading.furniture import PAGE_COUNTER, strip_running
-from appliance.indexing.reading.markers import find_marker, is_closed, is_title_like
 from appliance.indexing.reading.wrapping import Line, join_lines
+from appliance.spanish.markers import find_marker, is_closed, is_title_like
 from appliance.spanish.text import tidy
 
 _RULE = re.compile(r"[-=_*+|: ]{3,}")

@@ -10,9 +10,9 @@ from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.shapes.group import GroupShape
 
 from appliance.indexing.reading.blocks import BULLET, Block, Cell, Content, Paragraph, Table
-from appliance.indexing.reading.markers import find_marker
 from appliance.indexing.reading.numerals import write_numeral
 from appliance.indexing.reading.wrapping import join_broken_lines
+from appliance.spanish.markers import find_marker
 from appliance.spanish.text import tidy
 
 _MARGINS = (

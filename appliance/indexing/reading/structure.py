@@ -17,10 +17,10 @@ from appliance.indexing.reading.lists import (
     is_procedure,
     with_bare_lists,
 )
-from appliance.indexing.reading.markers import ELIDED, Marker, find_marker
 from appliance.indexing.reading.tables import Band, Record, as_blocks, read_rows
 from appliance.indexing.reading.titles import find_opening
 from appliance.knowledge.documents import Sentence
+from appliance.spanish.markers import ELIDED, Marker, find_marker
 from appliance.spanish.sentences import split_sentences
 from appliance.spanish.text import fold
 

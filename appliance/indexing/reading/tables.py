@@ -16,7 +16,7 @@ from appliance.indexing.reading.blocks import (
     paragraphs_in,
 )
 from appliance.indexing.reading.fields import fact_named, is_header_field
-from appliance.indexing.reading.markers import find_marker, is_closed
+from appliance.spanish.markers import find_marker, is_closed
 from appliance.spanish.text import fold
 
 _VALUE = re.compile(r"[$\d][\d.,:/% -]*(?: \w+){0,2}")

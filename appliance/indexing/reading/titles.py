@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from appliance.indexing.reading.blocks import Block, Paragraph, paragraphs_in
 from appliance.indexing.reading.fields import as_field, fact_named, is_header_field
 from appliance.indexing.reading.headings import body_size, stands_out
-from appliance.indexing.reading.markers import ARTICLE, find_marker, is_division, is_title_like
+from appliance.spanish.markers import ARTICLE, find_marker, is_division, is_title_like
 from appliance.spanish.text import fold
 
 _KIND = re.compile(

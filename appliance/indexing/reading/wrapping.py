@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from appliance.indexing.reading.blocks import Paragraph
 from appliance.indexing.reading.fields import as_field, is_header_field
 from appliance.indexing.reading.furniture import has_leader, is_reform_note
-from appliance.indexing.reading.markers import (
+from appliance.spanish.markers import (
     ARTICLE,
     find_marker,
     is_closed,

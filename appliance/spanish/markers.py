@@ -125,3 +125,11 @@ def is_title_like(text: str, most_words: int = 12) -> bool:
         and "___" not in text
         and (not is_closed(text) or text.endswith("?"))
     )
+
+
+def heading_name(heading: str) -> str:
+    """What a heading says besides its number. Nothing, for "Artículo 23 Bis"."""
+    if division := DIVISION.fullmatch(heading):
+        return division["name"] or ""
+    label = ARTICLE.match(heading) or _DECIMAL.match(heading) or _NUMBERED.match(heading)
+    return heading[label.end() :] if label else heading
