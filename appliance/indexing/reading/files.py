@@ -23,7 +23,7 @@ __all__ = [
     "with_sidecar",
 ]
 
-READER_VERSION = 4
+READER_VERSION = 5
 """Raise it when the same file would be read differently, so that cached parses are dropped."""
 
 _READERS = {

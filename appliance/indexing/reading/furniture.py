@@ -9,6 +9,7 @@ from typing import TypeVar
 from appliance.indexing.reading.blocks import Block, Paragraph, paragraphs_in
 from appliance.spanish.markers import ELIDED, find_marker, is_division, is_title_like
 from appliance.spanish.text import fold, words
+from appliance.spanish.values import quantities
 
 T = TypeVar("T")
 
@@ -26,6 +27,12 @@ _REFORM_NOTE = re.compile(
     r")DOF:? \d\d?[-/]\d\d?[-/]\d{4}.{0,500}"
     r"|(?:\d+\) |\()(?:Reformad|Adicionad|Derogad|Modificad)[oa]s? (?:por|mediante) .{0,60}"
     r"(?:Diario Oficial|DOF).{0,60}\d{4}\)?\.?"
+)
+# A compiler's account, in prose, of what a decree did to the text's own parts.
+_COMPILERS_NOTE = re.compile(
+    r"Nota(?: del editor)?[:.] (?=.{0,80}\b(?:Artículo|Título|Capítulo|Sección)\b)"
+    r"(?=.{0,120}\b(?:reformad|adicionad|derogad|suprimid)[oa]s?\b)"
+    r"(?=.{0,160}\b(?:Decreto|DOF|referencias)\b)"
 )
 _CONTENTS = re.compile(r"(?:indice|(?:tabla de )?contenidos?|sumario)(?: general| tematico)?:?")
 _LEADER = re.compile(r"(?:[.…·_] ?){4,} ?\d{1,3}$")
@@ -112,7 +119,8 @@ def _is_noise(paragraph: Paragraph) -> bool:
     counter = PAGE_COUNTER.fullmatch(text) and text[0].isalpha()
     wordless = not any(map(str.isalnum, text)) or _FORM_KEY.fullmatch(text)
     elided = (dots := ELIDED.fullmatch(text)) and dots["range"]
-    return bool(counter or wordless or elided) or is_reform_note(text)
+    compilers = _COMPILERS_NOTE.match(text) and not quantities(text)
+    return bool(counter or wordless or elided or compilers) or is_reform_note(text)
 
 
 def _count_entries(blocks: Sequence[Block]) -> int:

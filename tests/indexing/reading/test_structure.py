@@ -286,3 +286,17 @@ def test_the_dots_that_stand_for_unchanged_articles_are_left_out(read):
         ("Tarda un día.", "Artículo 2"),
         ("Rige desde hoy.", "Único"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("note", "kept"),
+    [
+        ("Nota: el Artículo 3 anterior fue reformado dos veces por el mismo Decreto.", False),
+        ("Nota: Del Título Sexto quedan suprimidas las referencias al Capítulo I.", False),
+        ("Nota: el Artículo 3 fue reformado por Decreto, y el plazo es ahora de 10 días.", True),
+        ("Nota: el Artículo 3 también rige para las cuentas de nómina.", True),
+    ],
+)
+def test_a_compilers_note_on_a_reform_goes_and_a_note_with_a_rule_stays(read, note, kept):
+    document = read(f"# Ley de prueba\n\nArtículo 3.- Es gratuito.\n\n{note}\n", "a.md")
+    assert texts(document) == ["Es gratuito.", *[note] * kept]
