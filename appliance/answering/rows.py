@@ -16,8 +16,10 @@ _HOPELESS = 0.005
 def second_look(ask: Ask, view: View, gate: Gate) -> Lookup | None:
     """The lookup with a new probability. "Se le acabaron los cheques, ¿quién ve eso?" has none of
     its process's words, so matching words cannot tell it from a process that the table lacks."""
-    lookup = ask.lookup
-    if not gate.reranker or not lookup or not lookup.facts or lookup.probability < _HOPELESS:
+    lookup, weights = ask.lookup, gate.calibration.row
+    if not gate.reranker or not weights:
+        return None
+    if not lookup or not lookup.facts or lookup.probability < _HOPELESS:
         return None
     rows = find_facts(view.snapshot, lookup.facts)
     if lookup.across or len(rows) != 1:
@@ -31,6 +33,4 @@ def second_look(ask: Ask, view: View, gate: Gate) -> Lookup | None:
         "left": math.log1p(len(lookup.left)),
         "domain": lookup.features.get("domain", 0.0),
     }
-    return replace(
-        lookup, features=features, probability=probability(gate.calibration.row, features)
-    )
+    return replace(lookup, features=features, probability=probability(weights, features))

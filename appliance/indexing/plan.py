@@ -17,6 +17,8 @@ from appliance.spanish.vocabulary import Vocabulary
 _PASSAGE_CODE = (
     "spanish.text",
     "spanish.spelling",
+    "spanish.markers",
+    "knowledge.captions",
     "knowledge.documents",
     "knowledge.postings",
     "knowledge.schema",

@@ -10,10 +10,10 @@ from scipy import sparse
 
 from appliance.routing.classifier import BUCKETS, grams, weighted_grams
 
-_MEANING = 0.6
-_RIDGE = {True: 1.0, False: 3.0}
+_MEANING = 1.2
+_RIDGE = {True: 3.0, False: 6.0}
 """For what a person might type, and for a sentence of a document, which counts for less."""
-_USUAL_SHARPNESS = 12.0
+_USUAL_SHARPNESS = 14.0
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """What the encoders read beside a sentence: its title, its headings and what it leans on."""
 
 import re
+from functools import cache
 
 from appliance.knowledge.documents import Document
 from appliance.spanish.markers import heading_name
@@ -30,16 +31,25 @@ def _openings(document: Document) -> list[int | None]:
 def captions(document: Document) -> list[str]:
     title = _ends(_BRACKETED.sub("", document.title), _TITLE)
     made = []
+
+    @cache
+    def start(position: int) -> str:
+        return " ".join(_telling(document.sentences[position].text)[:_SENTENCE])
+
+    @cache
+    def ends(position: int) -> str:
+        return _ends(document.sentences[position].text, _SENTENCE)
+
     for position, opening in enumerate(_openings(document)):
         headings = document.sentences[position].headings
         antecedent = document.antecedent(position)
         above = [heading_name(heading) for heading in headings[-2:-1]]
         parts = [title, *(_ends(heading, _HEADING) for heading in (*above, *headings[-1:]))]
         if opening is not None and opening != antecedent:
-            parts.append(" ".join(_telling(document.sentences[opening].text)[:_SENTENCE]))
+            parts.append(start(opening))
         caption = ". ".join(part.rstrip(".:,;") for part in parts if part) + "."
         if antecedent is not None:
-            caption += " " + _ends(document.sentences[antecedent].text, _SENTENCE)
+            caption += " " + ends(antecedent)
         made.append(caption)
     return made
 

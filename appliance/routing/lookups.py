@@ -23,6 +23,7 @@ from appliance.spanish.values import hours
 from appliance.spanish.vocabulary import Phrases, Vocabulary, outside
 
 _PROCESS_WORDS = frozenset({"proceso", "procesos", "tramite", "tramites", "tabla"})
+_ID_WORDS = _PROCESS_WORDS | {"clave", "codigo", "corresponde", "significa"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,7 +114,7 @@ class Lookups:
     def _of_process(self, query: Query, said: list[str], columns: Columns) -> _Reading | None:
         rows = {process.id: process for process in self.view.snapshot.table.processes}
         named = [key for key in self.names.named(query.asked) if key in rows]
-        columns = columns if columns.keys else self._identity(query)
+        columns = columns if columns.keys else self._identity(query, said)
         if not columns.keys or not rows:
             return None
         shares = self.names.shares(query.asked if named else query.terms)
@@ -138,13 +139,13 @@ class Lookups:
         facts = FactQuery(columns.keys, tuple(chosen))
         return _Reading(kind, facts, (), columns.loose, frozenset(explained), features)
 
-    def _identity(self, query: Query) -> Columns:
+    def _identity(self, query: Query, said: list[str]) -> Columns:
         """ "¿Qué proceso es el P-04?" has an id, and asks nothing else."""
-        ids = self.names.by_id(query.terms)
-        stems = frozenset(self.vocabulary.stems(" ".join(["clave código", *ids])))
-        alone = {term.stem for term in query.asked} <= stems | self.vocabulary.generic_stems
-        asks = ids and alone and query.wants <= {"definition"}
-        return Columns((ID_COLUMN,) if asks else (), False, stems)
+        ids = Phrases(words(key) for key in self.names.by_id(query.terms))
+        cues = self.vocabulary.phrases["identity"]
+        rest = set(outside(said, ids, cues)) - self.vocabulary.stop - self.vocabulary.filler
+        asks = ids.found_in(words(query.text)) and cues.found_in(said) and rest <= _ID_WORDS
+        return Columns((ID_COLUMN,) if asks else (), False, frozenset(map(stem, _ID_WORDS)))
 
     def _across(self, said: list[str], terms: Sequence[Term], columns: Columns) -> _Reading | None:
         phrases, table = self.vocabulary.phrases, self.view.snapshot.table

@@ -6,7 +6,7 @@ from typing import Literal
 from appliance.settings.domains import DomainAction
 
 Action = Literal["greeting", "out_of_scope", "clarify", "handoff", "answer", "start", "menu"]
-REQUESTED = 0.35
+REQUESTED = 0.5
 """The probability of a request to start at which it is worth an offer."""
 
 
@@ -22,6 +22,8 @@ class Signals:
     """Words of the question that nothing in the site uses."""
     request: float = 0.0
     """The probability that it asks to start something."""
+    tentative: bool = False
+    """It may as well be a question or another errand, so starting can only be offered."""
     start_threshold: float = 0.85
     allowed: tuple[DomainAction, ...] = ("answer", "start", "handoff")
     procedures: int = 0
@@ -57,7 +59,7 @@ def choose(signals: Signals) -> Verdict:
             f"El tema más probable es {subject}, bajo el umbral de {signals.threshold:.2f}.",
             hand_off_on_miss=not signals.unknown and "handoff" in signals.allowed,
         )
-    if signals.request < REQUESTED:
+    if signals.tentative or signals.request < REQUESTED:
         return _allowed(Verdict("answer", f"La consulta trata de {subject}."), signals)
     reason = f"El mensaje parece pedir que se inicie un trámite de {subject}."
     if signals.request * signals.confidence < signals.start_threshold:

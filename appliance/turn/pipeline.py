@@ -114,10 +114,12 @@ def _route(scene: Scene, text: str, topic: Topic) -> Decision:
     """The router's decision, judged again with what its domain allows."""
     decision = scene.desk.route(text, topic, scene.view, scene.watch)
     domain = scene.assistant.domain(decision.domain)
+    request, tentative = procedures.requested(scene, text, decision)
     signals = replace(
         decision.signals,
         domain=None if handoffs.is_bare_plea(scene, decision) else decision.signals.domain,
-        request=procedures.requested(scene, text, decision),
+        request=request,
+        tentative=tentative,
         start_threshold=domain.to_start,
         allowed=domain.allowed,
         procedures=len(scene.assistant.startable(decision.domain)) if decision.domain else 0,

@@ -15,6 +15,7 @@ from appliance.routing.context import Topic
 from appliance.routing.desk import Decision
 from appliance.routing.policy import REQUESTED
 from appliance.spanish.sayings import numbered
+from appliance.spanish.text import words
 from appliance.turn import cases
 from appliance.turn.reply import Reply
 from appliance.turn.scene import NewCase, Result, Scene, say
@@ -55,19 +56,21 @@ def named(scene: Scene, text: str) -> Flow | None:
     return intent.flow if intent else None
 
 
-def requested(scene: Scene, text: str, decision: Decision) -> float:
-    """The probability that a routed message asks to start something. The embedder judges what the
-    usual phrases miss: "se mudó y trae su recibo, vamos a ponerle la dirección nueva"."""
-    assistant, unknown = scene.assistant, decision.signals.unknown
+def requested(scene: Scene, text: str, decision: Decision) -> tuple[float, bool]:
+    """The probability that a routed message asks to start something, and whether that is in doubt.
+
+    The embedder judges what the usual phrases miss: "se mudó, vamos a ponerle la dirección nueva".
+    """
+    assistant, vocabulary = scene.assistant, scene.assistant.vocabulary
     if not assistant.flows or not decision.whole:
-        return 0.0
-    if read_intent(text, assistant.flows.values(), assistant.vocabulary):
-        chance, doubtful = 1.0, bool(unknown)
-    else:
-        chance = assistant.calibration.request(decision.whole.query.vector.tolist())
-        # Words that the site never uses suggest some other errand.
-        doubtful = len(unknown) > 1 or decision.whole.query.follows
-    return chance / 2 if doubtful or is_question(text, assistant.vocabulary) else chance
+        return 0.0, False
+    # Words that the site never uses suggest some other errand.
+    query, unknown = decision.whole.query, len(decision.signals.unknown)
+    if read_intent(text, assistant.flows.values(), vocabulary):
+        return 1.0, unknown > 0
+    hedged = vocabulary.phrases["hedge"].found_in(words(query.ask)[:3])
+    doubtful = unknown > 1 or hedged or query.follows or is_question(text, vocabulary)
+    return assistant.calibration.request(query.vector.tolist()), doubtful
 
 
 def asked_for(scene: Scene, text: str, state: State) -> Result | None:

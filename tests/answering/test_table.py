@@ -26,7 +26,8 @@ def test_a_word_in_the_name_of_a_process_asks_for_no_column(ask):
 def test_an_id_alone_is_answered_with_its_process(ask):
     for text in ("¿Qué proceso es el P-02?", "q es el p-02"):
         assert "Reposición de tarjetas" in ask(text).response, text
-    assert ask("¿Cuánto cuesta el P-02?").outcome != "answer"
+    for text in ("¿Cuánto cuesta el P-02?", "¿Cómo se tramita el P-02?", "¿Se pide el P-02 aquí?"):
+        assert ask(text).outcome != "answer", text
 
 
 def test_a_story_that_describes_a_process_gets_its_row_and_another_story_does_not(assistant, talk):

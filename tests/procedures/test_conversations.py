@@ -224,7 +224,8 @@ def test_a_scan_is_refused_unless_it_is_awaited_and_is_an_image(employee):
         ("cámbiale el domicilio a la clienta porfa", "actualizacion"),
         ("ocupo meter una keja de un cliente", "queja"),
         ("queja contra un ejecutivo plazo de respuesta", None),
-        ("¿se le puede cambiar el domicilio a la clienta?", None),
+        ("se le puede cambiar el domicilio a la clienta", None),
+        ("no le cambies el domicilio a la clienta", None),
         ("vamos a cambiarle unos euros y yenes a un turista", None),
     ],
 )

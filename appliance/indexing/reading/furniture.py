@@ -30,10 +30,10 @@ _REFORM_NOTE = re.compile(
 )
 # A compiler's account, in prose, of what a decree did to the text's own parts.
 _COMPILERS_NOTE = re.compile(
-    r"Nota(?: del editor)?[:.] (?=.{0,80}\b(?:Artículo|Título|Capítulo|Sección)\b)"
-    r"(?=.{0,120}\b(?:reformad|adicionad|derogad|suprimid)[oa]s?\b)"
-    r"(?=.{0,160}\b(?:Decreto|DOF|referencias)\b)"
+    r"Nota(?: del editor)?[:.] (?=.{0,80}\b(?:Artículo|Título|Capítulo|Sección)\b).{0,120}?"
+    r"(?:\b(?:reformad|adicionad)[oa]s? .{0,80}\bDOF \d\d-\d\d-\d{4}|suprimidas las referencias)"
 )
+_RULE = re.compile(r"\b(?:ahora|ya no|deb[ea]\w*|pued\w+|podr\w+|sera\w*|por lo que)\b")
 _CONTENTS = re.compile(r"(?:indice|(?:tabla de )?contenidos?|sumario)(?: general| tematico)?:?")
 _LEADER = re.compile(r"(?:[.…·_] ?){4,} ?\d{1,3}$")
 # The number by which a form's instructions refer to one of its blanks.
@@ -119,7 +119,7 @@ def _is_noise(paragraph: Paragraph) -> bool:
     counter = PAGE_COUNTER.fullmatch(text) and text[0].isalpha()
     wordless = not any(map(str.isalnum, text)) or _FORM_KEY.fullmatch(text)
     elided = (dots := ELIDED.fullmatch(text)) and dots["range"]
-    compilers = _COMPILERS_NOTE.match(text) and not quantities(text)
+    compilers = _COMPILERS_NOTE.match(text) and not (quantities(text) or _RULE.search(fold(text)))
     return bool(counter or wordless or elided or compilers) or is_reform_note(text)
 
 

@@ -291,9 +291,12 @@ def test_the_dots_that_stand_for_unchanged_articles_are_left_out(read):
 @pytest.mark.parametrize(
     ("note", "kept"),
     [
-        ("Nota: el Artículo 3 anterior fue reformado dos veces por el mismo Decreto.", False),
+        ("Nota: el Artículo 3 fue reformado dos veces por el Decreto del DOF 10-01-2014.", False),
         ("Nota: Del Título Sexto quedan suprimidas las referencias al Capítulo I.", False),
-        ("Nota: el Artículo 3 fue reformado por Decreto, y el plazo es ahora de 10 días.", True),
+        ("Nota: el Artículo 3, reformado en el DOF 10-01-2014, da un plazo de 10 días.", True),
+        ("Nota: el Artículo 3 fue reformado en el DOF 10-01-2014, y ahora es gratuito.", True),
+        ("Nota: el Artículo 12 fue derogado por Decreto; no se pide comprobante.", True),
+        ("Nota: conforme al Artículo 115 reformado, se piden dos referencias personales.", True),
         ("Nota: el Artículo 3 también rige para las cuentas de nómina.", True),
     ],
 )
