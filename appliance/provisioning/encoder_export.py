@@ -45,12 +45,13 @@ def prepare_embedder(name: str, source: Path, folder: Path, delta: Path | None) 
             features = module(features)
         return features["sentence_embedding"]
 
-    _export(model, transformer.auto_model.get_input_embeddings(), forward, folder)
     query, passage = _prefixes(name, model.prompts)
+    with levelled_outliers(transformer.auto_model):
+        expected = model.encode(list(PASSAGES), prompt=passage, normalize_embeddings=True)
+    _export(model, transformer.auto_model.get_input_embeddings(), forward, folder)
     layout = _layout(model.tokenizer, model.max_seq_length, source, folder, pair=False)
     _save(layout.model_copy(update={"query_prefix": query, "passage_prefix": passage}), folder)
 
-    expected = model.encode(list(PASSAGES), prompt=passage, normalize_embeddings=True)
     with ThreadPoolExecutor(1) as pool:
         cosine = (Embedder(folder, "", pool).passages(PASSAGES) * expected).sum(axis=1).min()
     _require_parity(name, cosine >= LEAST_COSINE)

@@ -41,7 +41,7 @@ from appliance.settings.site import Site
 Report = Callable[[str], None]
 
 # Raise a number when that conversion changes, and the next fetch prepares the model again.
-RECIPES: dict[Role, int] = {"language_model": 1, "embedder": 1, "reranker": 3}
+RECIPES: dict[Role, int] = {"language_model": 1, "embedder": 2, "reranker": 3}
 PART = "part.json"
 
 

@@ -31,7 +31,7 @@ def test_an_id_alone_is_answered_with_its_process(ask):
 
 
 def test_a_story_that_describes_a_process_gets_its_row_and_another_story_does_not(assistant, talk):
-    story = "Una señora trae compras en su estado de cuenta que ella no hizo, ¿qué área ve eso?"
-    assert "Operaciones de Medios de Pago" in talk(assistant, story).reply.response
+    story = "La clienta quiere poner al día su información, que ya está vieja. ¿Qué área ve eso?"
+    assert "Actualización de datos — Área responsable" in talk(assistant, story).reply.response
     other = "Una señora quiere rentar una caja de seguridad, ¿qué área ve eso?"
     assert talk(assistant, other).reply.outcome != "answer"

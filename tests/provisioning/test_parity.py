@@ -49,7 +49,7 @@ def test_the_reranker_agrees_with_sentence_transformers(models, source):
     assert scores.argmax() == expected.argmax()
     # Rounding costs most where the model is undecided, and a broken export costs far more.
     errors = np.abs(scores - expected) / np.ptp(expected)
-    assert errors.mean() < 0.06 and errors.max() < 0.2
+    assert errors.max() < 0.1
 
 
 @pytest.fixture(scope="module")
