@@ -82,6 +82,14 @@ def subject_terms(terms: tuple[Term, ...], said: list[str], vocabulary: Vocabula
     return [term for term in terms if term.stem not in asking | vocabulary.generic_stems]
 
 
+def without_asking(question: str, vocabulary: Vocabulary) -> str:
+    """ "¿Cuánto tarda una aclaración?" is "una aclaración.", so that it is not answered again."""
+    said = words(question)
+    asking = {word for cues in vocabulary.asks.values() for word in cues.words_in(said)}
+    kept = (word for word in question.split() if not asking.issuperset(words(word)))
+    return " ".join(kept).replace("¿", "").replace("?", ".")
+
+
 def _used_in(topic: Topic, term: Term, view: View) -> bool:
     """A word that the subject's documents never use starts another subject."""
     domain = view.snapshot.domains.get(topic.domain or "")

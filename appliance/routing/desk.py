@@ -10,7 +10,7 @@ from appliance.knowledge.search import search
 from appliance.knowledge.snapshot import Snapshot
 from appliance.knowledge.view import View
 from appliance.routing import opinion
-from appliance.routing.context import Inquiry, Topic, in_context, subject_terms
+from appliance.routing.context import Inquiry, Topic, in_context, subject_terms, without_asking
 from appliance.routing.lookups import Lookups, split_off_facts
 from appliance.routing.names import Names
 from appliance.routing.policy import Signals, Verdict, choose
@@ -128,7 +128,8 @@ class Desk:
         if inquiry.follows:  # The earlier question lends its subject, and not what it asked.
             subject = subject_terms(terms, words(context), self._vocabulary)
             terms = tuple(term for term in terms if term.asked or term in subject)
-        text = query_text(context, ask)
+        asks_anew = inquiry.follows and wanted(ask, self._vocabulary)
+        text = query_text(without_asking(context, self._vocabulary) if asks_anew else context, ask)
         query = Query(
             ask=ask,
             context=context,

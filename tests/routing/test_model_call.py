@@ -39,5 +39,5 @@ def test_the_model_is_called_once_when_unsure_or_told_to(assistant, indexed_samp
     sure = "¿Cuánto tarda una aclaración?"
     assert talk(assistant, sure).trace.model_calls == []
     assert len(talk(always(indexed_sample, models), sure).trace.model_calls) == 1
-    unsure = talk(assistant, "¿Cuánto tarda un crédito hipotecario?")
+    unsure = talk(assistant, "¿Cuánto tarda una hipoteca?")
     assert [call["job"] for call in unsure.trace.model_calls] == ["route"]
