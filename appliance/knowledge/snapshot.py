@@ -43,7 +43,7 @@ class Snapshot:
                 raise ApplianceError(f"The index was built with other models or code. {_REBUILD}")
             self.vectors = hnswlib.Index(space="ip", dim=int(self.meta["dimensions"]))
             self.vectors.load_index(str(folder / schema.VECTORS))
-            self.vectors.set_ef(400)  # At 128, recall@20 was 0.97 on 27,000 passages.
+            self.vectors.set_ef(700)  # At 400, recall@20 was 0.974 on 120,000 passages.
             self.sources = {row[0]: _source(row) for row in self.rows("SELECT * FROM documents")}
             self.table = self._table()
             self.domains = {

@@ -62,7 +62,7 @@ def choose(signals: Signals) -> Verdict:
     if signals.tentative or signals.request < REQUESTED:
         return _allowed(Verdict("answer", f"La consulta trata de {subject}."), signals)
     reason = f"El mensaje parece pedir que se inicie un trámite de {subject}."
-    if signals.request * signals.confidence < signals.start_threshold:
+    if signals.confidence < signals.start_threshold:
         reason += f" No alcanza el umbral de {signals.start_threshold:.2f} para iniciarlo."
         return _allowed(Verdict("answer", reason), signals)
     if signals.menu_only or signals.procedures > 1:

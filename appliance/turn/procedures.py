@@ -6,7 +6,6 @@ from dataclasses import replace
 from appliance.flows import machine
 from appliance.flows.definition import Flow
 from appliance.flows.folios import new_folio
-from appliance.flows.hearing import is_question
 from appliance.flows.intent import asks_how, read_intent
 from appliance.flows.mentions import mentioned
 from appliance.flows.prompts import prompt
@@ -15,7 +14,6 @@ from appliance.routing.context import Topic
 from appliance.routing.desk import Decision
 from appliance.routing.policy import REQUESTED
 from appliance.spanish.sayings import numbered
-from appliance.spanish.text import words
 from appliance.turn import cases
 from appliance.turn.reply import Reply
 from appliance.turn.scene import NewCase, Result, Scene, say
@@ -64,13 +62,10 @@ def requested(scene: Scene, text: str, decision: Decision) -> tuple[float, bool]
     assistant, vocabulary = scene.assistant, scene.assistant.vocabulary
     if not assistant.flows or not decision.whole:
         return 0.0, False
-    # Words that the site never uses suggest some other errand.
-    query, unknown = decision.whole.query, len(decision.signals.unknown)
     if read_intent(text, assistant.flows.values(), vocabulary):
-        return 1.0, unknown > 0
-    hedged = vocabulary.phrases["hedge"].found_in(words(query.ask)[:3])
-    doubtful = unknown > 1 or hedged or query.follows or is_question(text, vocabulary)
-    return assistant.calibration.request(query.vector.tolist()), doubtful
+        return 1.0, bool(decision.signals.unknown)  # Such words suggest some other errand.
+    # The embedder knows a request when it sees one, but not whether a procedure does what it asks.
+    return assistant.calibration.request(decision.whole.query.vector.tolist()), True
 
 
 def asked_for(scene: Scene, text: str, state: State) -> Result | None:

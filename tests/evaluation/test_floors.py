@@ -14,4 +14,4 @@ def test_the_second_bank_keeps_its_figures(tmp_path, models):
     index(site, models)
     assistant = Assistant(site, models)
     scored = figures([play(assistant, case) for case in cases])
-    assert not scored.misses(least_right=0.72, most_wrong=0.05, most_false=0.05), str(scored)
+    assert not scored.misses(least_right=0.76, most_wrong=0.05, most_false=0.05), str(scored)

@@ -14,7 +14,6 @@ START = {"request": 1.0, "procedures": 1}
         (START | {"confidence": 0.75}, "answer"),
         (START | {"confidence": 0.85}, "start"),
         (START | {"confidence": 0.9, "start_threshold": 0.95}, "answer"),
-        (START | {"request": 0.8}, "answer"),
         (START | {"tentative": True, "start_threshold": 0.1}, "answer"),
         (START | {"procedures": 2}, "menu"),
         (START | {"procedures": 0}, "answer"),

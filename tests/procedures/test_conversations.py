@@ -223,12 +223,20 @@ def test_a_scan_is_refused_unless_it_is_awaited_and_is_an_image(employee):
     [
         ("cámbiale el domicilio a la clienta porfa", "actualizacion"),
         ("ocupo meter una keja de un cliente", "queja"),
-        ("queja contra un ejecutivo plazo de respuesta", None),
-        ("se le puede cambiar el domicilio a la clienta", None),
-        ("no le cambies el domicilio a la clienta", None),
-        ("vamos a cambiarle unos euros y yenes a un turista", None),
     ],
 )
-def test_the_models_pick_up_a_request_that_has_no_trigger(assistant, talk, text, flow):
-    run = talk(assistant, text).state.run
-    assert (run and run.flow) == flow
+def test_a_request_with_no_trigger_is_at_most_a_yes_from_starting(assistant, talk, text, flow):
+    assert (talk(assistant, text).state.run or talk(assistant, text, "sí").state.run).flow == flow
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "queja contra un ejecutivo plazo de respuesta",
+        "se le puede cambiar el domicilio a la clienta",
+        "no le cambies el domicilio a la clienta",
+        "vamos a cambiarle unos euros y yenes a un turista",
+    ],
+)
+def test_a_search_a_refusal_or_another_errand_starts_nothing(assistant, talk, text):
+    assert talk(assistant, text).state.run is None
